@@ -1,0 +1,3 @@
+from tameez.cli.main import main
+
+main()

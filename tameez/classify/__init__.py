@@ -1,0 +1,1 @@
+"""BERT-Capsule: the model, its training and its export."""

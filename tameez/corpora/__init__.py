@@ -1,0 +1,1 @@
+"""Public corpora, users' corpora, and collecting posts from X."""

@@ -1,0 +1,19 @@
+"""What every reader yields."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """One record of a dump.
+
+    `id` is None where the dump has none. `fields` holds the record as the input had it: every column of
+    a table in its order, or every key of a JSON object. `problem` says why a record could not be read.
+    """
+
+    text: str | None
+    source: str
+    id: str | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+    problem: str | None = None

@@ -1,0 +1,1 @@
+"""The encoder-decoder that rewrites: the model, its training and its export."""

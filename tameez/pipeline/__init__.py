@@ -1,0 +1,1 @@
+"""The way of a post: classify, rewrite, verify; and batch runs."""

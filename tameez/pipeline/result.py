@@ -1,0 +1,30 @@
+"""The record that every post gets."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from tameez.text.edits import Edit
+
+Status = Literal["clean", "flagged", "rewritten", "withheld", "skipped"]
+WithheldReason = Literal["threat", "identity_attack", "sexual", "nothing_left", "no_safe_rewrite"]
+SkippedReason = Literal["empty", "too_long", "unsupported_script", "unreadable"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result:
+    """What became of one post. docs/results.md explains each field."""
+
+    id: str
+    source: str | None = None
+    text: str | None
+    script: str
+    status: Status
+    output: str | None = None
+    scores: dict[str, float] | None = None
+    flags: list[str] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    reason: WithheldReason | SkippedReason | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record as plain JSON values."""
+        return asdict(self)

@@ -1,0 +1,1 @@
+"""Trained models at work: their folders, ONNX sessions and beam search."""

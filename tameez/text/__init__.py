@@ -1,0 +1,1 @@
+"""Normalised views, scripts, romanisation, cleaning and edits."""
