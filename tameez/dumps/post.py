@@ -17,3 +17,4 @@ class Post:
     id: str | None = None
     fields: dict[str, Any] = field(default_factory=dict)
     problem: str | None = None
+    text_field: str | None = None
