@@ -26,6 +26,7 @@ VOWELS = _table("""
 """)
 SHORTENED = {"aa": "a", "ee": "i", "oo": "u"}
 SCHWA = "a"
+BEFORE_W = ("s", "sh", "d", "j", "kh")
 # Everyday words whose typed form is a habit that no rule gives.
 HABITS = _table("""
     में=mein मे=me मैं=main नहीं=nahi नही=nahi हूँ=hoon हूं=hoon हाँ=haan हां=haan माँ=maa मां=maa न=na
@@ -34,7 +35,7 @@ HABITS = _table("""
 """)
 SIGNS = str.maketrans("।॥॰०१२३४५६७८९", "...0123456789")
 
-# Joiners belong to a word only between its letters: elsewhere they hold an emoji together.
+# Joiners belong to a word only after one of its letters: elsewhere they hold an emoji together.
 WORD = re.compile(r"[\u0900-\u0963\u0971-\u097f][\u0900-\u0963\u0971-\u097f\u200c\u200d]*")
 SYLLABLE = re.compile(
     r"(?:(?P<consonant>[\u0915-\u0939]\u093c?)(?:(?P<virama>\u094d)|(?P<sign>[\u093e-\u094c]))?"
@@ -94,19 +95,22 @@ def _drop_schwas(syllables: list[_Syllable]) -> None:
         last.vowel = ""
     for at in range(len(syllables) - 2, 0, -1):
         before, this, after = syllables[at - 1 : at + 2]
-        if this.has_bare_schwa and before.vowel and after.consonant and after.vowel:
+        if this.has_bare_schwa and this.consonant != "y" and before.vowel and after.consonant and after.vowel:
             this.vowel = ""
 
 
 def _consonant(syllables: list[_Syllable], at: int) -> str:
     this = syllables[at]
     before = syllables[at - 1] if at else None
-    if not this.consonant and this.vowel == "e" and before:
+    following = _consonant_after(syllables, at)
+    if not this.consonant and this.vowel == "e" and before and not this.nasal:
         return "y"  # liye, gaye
-    if this.consonant == "v" and (this.vowel == "aa" or (before and not before.vowel)):
-        return "w"  # wala, swami
-    if this.consonant == "ch" and not this.vowel and at + 1 < len(syllables):
-        return "c" if syllables[at + 1].consonant == "ch" else "ch"  # accha
+    if this.consonant == "v" and this.vowel == "aa" and following == "l":
+        return "w"  # wala, sawal
+    if this.consonant == "v" and before and not before.vowel and before.consonant in BEFORE_W:
+        return "w"  # swami, dwara
+    if this.consonant == following == "ch" and not this.vowel:
+        return "c"  # accha
     return this.consonant
 
 
@@ -115,14 +119,18 @@ def _vowel(syllables: list[_Syllable], at: int) -> str:
     is_only_vowel = sum(bool(syllable.vowel) for syllable in syllables) == 1
     if at == 0 and not this.consonant and this.vowel == "aa":
         return this.vowel  # aadmi
-    if is_only_vowel and at + 1 < len(syllables):
+    if is_only_vowel and at + 2 == len(syllables):
         return this.vowel  # baat, jeet, door
     return SHORTENED.get(this.vowel, this.vowel)
 
 
 def _coda(syllables: list[_Syllable], at: int) -> str:
     this = syllables[at]
-    following = syllables[at + 1].consonant if at + 1 < len(syllables) else ""
+    following = _consonant_after(syllables, at)
     if this.nasal:
         return "m" if following in ("p", "b", "bh") else "n"
     return "h" if this.visarga and not following else ""
+
+
+def _consonant_after(syllables: list[_Syllable], at: int) -> str:
+    return syllables[at + 1].consonant if at + 1 < len(syllables) else ""
