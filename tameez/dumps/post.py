@@ -10,6 +10,8 @@ class Post:
 
     `id` is None where the dump has none. `fields` holds the record as the input had it: every column of
     a table in its order, or every key of a JSON object. `problem` says why a record could not be read.
+    `text_field` and `id_field` are the keys of `fields` that held the two, or None where no top-level key
+    did. `text` can be fuller than its field: a retweet's field holds a cut copy of the original.
     """
 
     text: str | None
@@ -18,3 +20,4 @@ class Post:
     fields: dict[str, Any] = field(default_factory=dict)
     problem: str | None = None
     text_field: str | None = None
+    id_field: str | None = None
