@@ -1,0 +1,67 @@
+"""Fixed train, dev and test splits of the public corpora, with no text on both sides of a line."""
+
+import zlib
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from tameez.corpora.sources import fetch, source
+from tameez.corpora.tables import TABLES, WRITTEN
+from tameez.errors import TameezError
+from tameez.text.fingerprint import fingerprint
+
+Split = Literal["train", "dev", "test"]
+DEV_PERCENT = 8
+
+
+class PublicCorpora:
+    """The tables of tables.py, from `folder`, TAMEEZ_CORPORA or the download cache."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+        self._tables: dict[str, pd.DataFrame] = {}
+
+    def rows(self, name: str, split: Split) -> pd.DataFrame:
+        """One split. Dev rows occur in no corpus's test split, and training rows in no dev split either."""
+        table = self._table(name)
+        rows = table[table["split"] == split]
+        if split != "test":
+            rows = rows[~rows["fingerprint"].isin(self._held_out["test"])]
+        if split == "train":
+            rows = rows[~rows["fingerprint"].isin(self._held_out["dev"])]
+        return rows.reset_index(drop=True)
+
+    def is_held_out(self, texts: pd.Series) -> pd.Series:
+        return texts.map(fingerprint).isin(self._held_out["test"] | self._held_out["dev"])
+
+    @cached_property
+    def _held_out(self) -> dict[str, set[str]]:
+        held_out: dict[str, set[str]] = {"dev": set(), "test": set()}
+        for table in map(self._table, TABLES):
+            for split, fingerprints in held_out.items():
+                rows = table[table["split"] == split]
+                fingerprints.update(rows["fingerprint"], map(fingerprint, rows.get("civil", ())))
+        return held_out
+
+    def _table(self, name: str) -> pd.DataFrame:
+        if name not in TABLES:
+            raise TameezError(f"There is no corpus called {name!r}. Choose from: {', '.join(TABLES)}.")
+        if name not in self._tables:
+            self._tables[name] = self._read(name)
+        return self._tables[name]
+
+    def _read(self, name: str) -> pd.DataFrame:
+        corpus, read = TABLES[name]
+        is_written = corpus == WRITTEN
+        table = read(Path(__file__).with_name(WRITTEN) if is_written else fetch(corpus, self._folder))
+        table = table.dropna(subset="text").reset_index(drop=True).astype({"text": str})
+        table["fingerprint"] = table["text"].map(fingerprint)
+        if "split" not in table:
+            table["split"] = "train" if is_written or source(corpus).use == "train" else "test"
+        if not (table["split"] == "dev").any():
+            # By hash, so that a text is on the same side in every corpus and on every machine.
+            drawn = table["fingerprint"].map(lambda text: zlib.crc32(text.encode()) % 100 < DEV_PERCENT)
+            table.loc[drawn & (table["split"] == "train"), "split"] = "dev"
+        return table
