@@ -1,0 +1,1 @@
+"""Collecting posts from X. All but `queries` need the `collect` extra."""
