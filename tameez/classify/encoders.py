@@ -1,0 +1,72 @@
+"""What turns tokens into vectors: a Hugging Face BERT-family model, or a plain table of word vectors."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import transformers
+from tokenizers import Tokenizer
+from torch import nn
+
+from tameez.errors import TameezError
+
+WORD_VECTORS = "word-vectors"
+
+
+class WordVectors(nn.Module):
+    def __init__(self, words: int, size: int) -> None:
+        super().__init__()
+        self.table = nn.Embedding(words, size)
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.table
+
+
+@dataclass
+class Encoder:
+    module: Any
+    tokenizer: Tokenizer
+    opening_id: int
+    closing_id: int
+
+    def description(self) -> dict[str, Any]:
+        """Enough to build the same shape again with no download."""
+        words, size = self.module.get_input_embeddings().weight.shape
+        if isinstance(self.module, WordVectors):
+            return {"model_type": WORD_VECTORS, "vocab_size": words, "hidden_size": size}
+        return self.module.config.to_diff_dict() | {"hidden_size": size, "_name_or_path": ""}
+
+
+def pretrained_encoder(name: str) -> Encoder:
+    """A model by its name on the Hugging Face hub, or from a folder. Only safetensors weights are read."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        wrapped = transformers.AutoTokenizer.from_pretrained(name)
+        module = transformers.AutoModel.from_pretrained(name, use_safetensors=True, dtype="float32")
+    except (OSError, ValueError) as error:
+        raise TameezError(
+            f"Cannot load the encoder {name!r}: {str(error).splitlines()[0]} "
+            "Check the name and the network, or give a folder that holds the model."
+        ) from error
+    if wrapped.cls_token_id is None or wrapped.sep_token_id is None:
+        raise TameezError(f"{name} is not a BERT-family encoder: it has no [CLS] and [SEP]. Choose one that is.")
+    tokenizer = wrapped.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return Encoder(_for_training(module), tokenizer, wrapped.cls_token_id, wrapped.sep_token_id)
+
+
+def blank_encoder(description: dict[str, Any]) -> nn.Module:
+    if description["model_type"] == WORD_VECTORS:
+        return WordVectors(description["vocab_size"], description["hidden_size"])
+    return _for_training(transformers.AutoModel.from_config(transformers.AutoConfig.for_model(**description)))
+
+
+def _for_training(module: Any) -> nn.Module:
+    if getattr(module, "pooler", None) is not None:
+        module.pooler = None  # no head reads it
+    # Drawing dropout masks inside the encoder takes a third of a CPU step. The head has its own.
+    for layer in module.modules():
+        if isinstance(layer, nn.Dropout):
+            layer.p = 0.0
+    return module

@@ -1,0 +1,73 @@
+"""Every classifier: an encoder that gives a vector for each token, and a head that turns them into logits."""
+
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from tameez.classify.capsules import CapsuleHead
+from tameez.classify.encoders import WordVectors, blank_encoder
+from tameez.classify.heads import ConvolutionHead, PooledHead, RecurrentHead
+from tameez.runtime.config import ClassifierConfig
+from tameez.runtime.folder import ModelFolder, write_folder
+from tameez.text.view import SOMEONE
+from tameez.training.export import load_weights, onnx_graph, stored_weights
+
+
+class ClassifierNetwork(nn.Module):
+    def __init__(self, config: ClassifierConfig, tokenizer: Tokenizer, encoder: nn.Module) -> None:
+        super().__init__()
+        self.config, self.tokenizer, self.encoder = config, tokenizer, encoder
+        self.head = _head(config)
+
+    @property
+    def embeddings(self) -> nn.Embedding:
+        return self.encoder.get_input_embeddings()  # type: ignore[operator]
+
+    def encode(self, readings: list[str]) -> list[list[int]]:
+        """The ids of each normalised text's first window, between the opening and closing tokens."""
+        encoded = self.tokenizer.encode_batch([text or SOMEONE for text in readings], add_special_tokens=False)
+        return [[self.config.opening_id, *each.ids[: self.config.window], self.config.closing_id] for each in encoded]
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """(batch, time) twice -> logits (batch, labels)."""
+        return self.from_vectors(self.embeddings(ids), mask)
+
+    def from_vectors(self, vectors: Tensor, mask: Tensor) -> Tensor:
+        """The way in for a normalizer's soft tokens: embeddings (batch, time, size) in place of ids."""
+        if not isinstance(self.encoder, WordVectors):
+            vectors = self.encoder(inputs_embeds=vectors, attention_mask=mask)[0]
+        if isinstance(self.head, PooledHead):
+            return self.head(vectors, mask)
+        # Without [CLS] and [SEP]: shifting the mask by two ends each row before its own [SEP].
+        return self.head(vectors[:, 1:-1], mask[:, 2:].to(vectors.dtype))
+
+    def save(self, folder: Path, quantise: bool = False) -> None:
+        self.cpu().eval()
+        weights = stored_weights(self, quantise)
+        ids = torch.full((2, 7), self.config.closing_id)
+        mask = torch.tensor([[1] * 7, [1] * 4 + [0] * 3])
+        axes = {0: "batch", 1: "time"}
+        graph = onnx_graph(self, "forward", {"ids": (ids, axes), "mask": (mask, axes)}, ["logits"], weights)
+        write_folder(folder, self.config, self.tokenizer, weights, {"classifier": graph})
+
+    @classmethod
+    def load(cls, path: Path | str) -> "ClassifierNetwork":
+        folder = ModelFolder(path, ClassifierConfig)
+        network = cls(folder.config, folder.tokenizer(), blank_encoder(folder.config.encoder))
+        load_weights(network, folder.weights())
+        return network.eval()
+
+
+def _head(config: ClassifierConfig) -> nn.Module:
+    width, size, labels = config.encoder["hidden_size"], config.head_size, len(config.labels)
+    match config.head:
+        case "capsule":
+            return CapsuleHead(width, size, labels)
+        case "pooled":
+            return PooledHead(width, labels)
+        case "cnn":
+            return ConvolutionHead(width, size, labels)
+        case cell:
+            return RecurrentHead(cell, width, size, labels)

@@ -1,0 +1,21 @@
+"""How a classifier is built and trained."""
+
+from typing import Annotated
+
+import msgspec
+
+from tameez.runtime.config import Head
+from tameez.training.recipes import Count, Schedule, Settings, Weight
+
+
+class ClassifierRecipe(Settings, frozen=True, kw_only=True):
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    head: Head = "capsule"
+    head_size: Count = 64
+    window: Annotated[int, msgspec.Meta(ge=8, le=510)] = 96
+    extra_words: Annotated[int, msgspec.Meta(ge=0)] = 0  # words of the corpus to add to the vocabulary
+    extra_words_guide: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    encoder_rate: Weight = 0.1  # the encoder learns at this share of the schedule's rate
+    embedding_rate: Weight = 0.3  # and its table of tokens at this one
+    quantise: bool = False
+    schedule: Schedule = Schedule()

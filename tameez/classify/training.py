@@ -1,0 +1,114 @@
+"""Training a classifier on labels that may be masked."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+from sklearn.metrics import roc_auc_score
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from tameez.classify.calibration import calibrated, has_both_classes
+from tameez.classify.encoders import pretrained_encoder
+from tameez.classify.model import ClassifierNetwork
+from tameez.classify.recipe import ClassifierRecipe
+from tameez.classify.vocabulary import extend_vocabulary
+from tameez.corpora.datasets import Labelled
+from tameez.runtime.config import ClassifierConfig, Label
+from tameez.text.view import normalised
+from tameez.training.batching import epoch_batches, padded, sorted_batches
+from tameez.training.loop import Task, train
+
+_MOST_DEV_ROWS = 1000  # for each corpus
+
+
+def train_classifier(data: Labelled, folder: Path | str, recipe: ClassifierRecipe | None = None) -> None:
+    """Train into `folder`, or go on from the checkpoint there. `Detoxifier(classifier=folder)` runs it."""
+    folder, recipe = Path(folder), recipe or ClassifierRecipe()
+    torch.manual_seed(recipe.schedule.seed)
+    task = ClassifierTask(data, recipe)
+    if train(task, recipe.schedule, folder):
+        logits = task.dev_logits()
+        config = task.network.config
+        config.labels = [calibrated(name, logits[:, at], task.dev) for at, name in enumerate(data.labels)]
+        config.made_from = {"recipe": msgspec.to_builtins(recipe), "rows": data.training_rows()}
+        task.network.save(folder, recipe.quantise)
+
+
+class ClassifierTask(Task):
+    def __init__(self, data: Labelled, recipe: ClassifierRecipe) -> None:
+        super().__init__()
+        self.data, self.recipe = data, recipe
+        rows = data.split("train")
+        readings = [normalised(text) for text in rows["text"]]
+        self.network = _new_network(recipe, data.labels, readings)
+        self.ids = self.network.encode(readings)
+        self.corpora = rows["corpus"].tolist()
+        self.targets = torch.tensor(rows[list(data.labels)].to_numpy(np.float32))
+        self.dev = data.split("dev").sample(frac=1, random_state=0).groupby("corpus").head(_MOST_DEV_ROWS)
+        self.dev_ids = self.network.encode([normalised(text) for text in self.dev["text"]])
+
+    def identity(self) -> object:
+        return [self.recipe, self.data.digest()]
+
+    def parameter_groups(self) -> list[dict]:
+        rate, table = self.recipe.schedule.learning_rate, self.network.embeddings.weight
+        layers = [weight for weight in self.network.encoder.parameters() if weight is not table]
+        return [
+            {"params": list(self.network.head.parameters())},
+            {"params": layers, "lr": rate * self.recipe.encoder_rate},
+            {"params": [table], "lr": rate * self.recipe.embedding_rate},
+        ]
+
+    def batches(self, epoch: int) -> list[np.ndarray]:
+        return epoch_batches(self.corpora, [len(ids) for ids in self.ids], self.recipe.schedule, epoch)
+
+    def forward(self, rows: np.ndarray) -> dict[str, Tensor]:
+        logits = self.network(*padded([self.ids[row] for row in rows], self.device))
+        return {"total": masked_loss(logits.float(), self.targets[rows].to(self.device))}
+
+    @torch.no_grad()
+    def dev_logits(self) -> np.ndarray:
+        logits = np.empty((len(self.dev_ids), len(self.data.labels)))
+        for rows in sorted_batches([len(ids) for ids in self.dev_ids]):
+            batch = padded([self.dev_ids[row] for row in rows], self.device)
+            logits[rows] = self.network(*batch).float().cpu().numpy()
+        return logits
+
+    def dev_figures(self) -> dict[str, float]:
+        """Area under the ROC curve, which needs no threshold, for each corpus and label."""
+        logits = self.dev_logits()
+        figures = {}
+        for at, label in enumerate(self.data.labels):
+            for corpus in self.dev["corpus"].unique():
+                rows = ((self.dev["corpus"] == corpus) & self.dev[label].notna()).to_numpy()
+                gold = self.dev[label].to_numpy()[rows] == 1
+                if has_both_classes(gold):
+                    figures[f"{corpus}/{label}"] = float(roc_auc_score(gold, logits[rows, at]))
+        if figures:
+            return figures | {"score": float(np.mean(list(figures.values())))}
+        targets = torch.tensor(self.dev[list(self.data.labels)].to_numpy(float))
+        return {"score": -float(masked_loss(torch.tensor(logits), targets))}
+
+
+def masked_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """Binary cross-entropy for each post, over the labels whose target is not NaN."""
+    losses = binary_cross_entropy_with_logits(logits, targets.nan_to_num(), reduction="none")
+    return (losses * ~targets.isnan()).sum() / len(targets)
+
+
+def _new_network(recipe: ClassifierRecipe, labels: tuple[str, ...], readings: list[str]) -> ClassifierNetwork:
+    encoder = pretrained_encoder(recipe.encoder)
+    if recipe.extra_words:
+        extend_vocabulary(encoder, readings, recipe.extra_words, recipe.extra_words_guide)
+    config = ClassifierConfig(
+        labels=[Label(name) for name in labels],
+        head=recipe.head,
+        head_size=recipe.head_size,
+        encoder=encoder.description(),
+        window=recipe.window,
+        opening_id=encoder.opening_id,
+        closing_id=encoder.closing_id,
+    )
+    return ClassifierNetwork(config, encoder.tokenizer, encoder.module)

@@ -1,0 +1,49 @@
+"""A trained classifier, run without torch."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from tameez.errors import TameezError
+from tameez.runtime.config import ClassifierConfig
+from tameez.runtime.folder import BUNDLED, ModelFolder
+from tameez.text.view import SOMEONE
+
+
+class Classifier:
+    def __init__(self, path: Path | str | None = None, thresholds: Mapping[str, float] | None = None) -> None:
+        self.folder = ModelFolder(BUNDLED / "classifier" if path is None else path, ClassifierConfig)
+        self._config = config = self.folder.config
+        self.thresholds = {label.name: label.threshold for label in config.labels}
+        for name, threshold in (thresholds or {}).items():
+            if name not in self.thresholds:
+                raise TameezError(f"There is no label {name!r}. Choose from: {', '.join(self.thresholds)}.")
+            if not 0 <= threshold <= 1:
+                raise TameezError(f"The threshold for {name} is {threshold}. Give a number from 0 to 1.")
+            self.thresholds[name] = float(threshold)
+        self._scale = np.array([label.scale for label in config.labels])
+        self._shift = np.array([label.shift for label in config.labels])
+        self._tokenizer = self.folder.tokenizer()
+        (self._session,) = self.folder.sessions("classifier")
+
+    def scores(self, reading: str) -> dict[str, float]:
+        """Calibrated probabilities for a normalised text. A long one scores as its worst window."""
+        ids = self._tokenizer.encode(reading or SOMEONE, add_special_tokens=False).ids
+        logits = np.max([self._logits(window) for window in windows(ids, self._config.window)], axis=0)
+        probabilities = 0.5 + 0.5 * np.tanh((logits * self._scale + self._shift) / 2)
+        return dict(zip(self.thresholds, probabilities.round(4).tolist(), strict=True))
+
+    def flags(self, scores: Mapping[str, float]) -> list[str]:
+        return [name for name, threshold in self.thresholds.items() if scores[name] >= threshold]
+
+    def _logits(self, window: list[int]) -> np.ndarray:
+        # One window a call: int8 activations are scaled by call, so a batch would sway its members.
+        ids = np.array([[self._config.opening_id, *window, self._config.closing_id]], dtype=np.int64)
+        return self._session.run(None, {"ids": ids, "mask": np.ones_like(ids)})[0][0]
+
+
+def windows(ids: list[int], size: int) -> list[list[int]]:
+    """Full windows that cover `ids`, and overlap so that no phrase is only ever seen cut in two."""
+    last = max(len(ids) - size, 0)
+    return [ids[start : start + size] for start in (*range(0, last, size - size // 6), last)]

@@ -1,0 +1,60 @@
+"""What a model folder's config.json holds. docs/models.md describes the format."""
+
+from typing import Any, Literal
+
+import msgspec
+
+FORMAT_VERSION = 1
+
+Head = Literal["capsule", "pooled", "cnn", "lstm", "gru"]
+Cell = Literal["gru", "lstm", "rnn"]
+
+
+class Label(msgspec.Struct, frozen=True):
+    """A label's probability is sigmoid(scale * logit + shift). It is flagged from `threshold` up."""
+
+    name: str
+    threshold: float = 0.5
+    scale: float = 1.0
+    shift: float = 0.0
+
+
+class ModelConfig(msgspec.Struct, kw_only=True, tag_field="kind"):
+    format_version: int = FORMAT_VERSION
+    made_from: dict[str, Any] = {}  # the recipe, its seed, and the rows of each corpus
+    checksums: dict[str, str] = {}  # SHA-256 of each other file
+
+
+class ClassifierConfig(ModelConfig, tag="classifier", kw_only=True):
+    labels: list[Label]
+    head: Head
+    head_size: int
+    encoder: dict[str, Any]  # a Hugging Face config, or the shape of a table of word vectors
+    window: int  # tokens read at a time
+    opening_id: int
+    closing_id: int
+
+
+class Architecture(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A normalizer's shape. The defaults are ours; the paper's baselines turn things off."""
+
+    cell: Cell = "gru"
+    bidirectional: bool = True
+    attention: bool = True
+    copy: bool = True
+    embedding_size: int = 128
+    hidden_size: int = 128  # for each direction of the encoder; the decoder has twice as many
+    dropout: float = 0.25
+
+    def __post_init__(self) -> None:
+        if self.copy and not self.attention:
+            raise ValueError("copying points with attention, so set attention = true or copy = false")
+
+
+class NormalizerConfig(ModelConfig, tag="normalizer", kw_only=True):
+    architecture: Architecture
+    vocabulary_size: int
+    writable_size: int  # tokens that can be written without being copied
+    start_id: int
+    end_id: int
+    longest_input: int  # tokens

@@ -1,0 +1,123 @@
+"""A model folder: config.json, tokenizer.json, weights.safetensors and ONNX graphs that hold no weights."""
+
+import hashlib
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import msgspec
+import numpy as np
+import onnxruntime
+import safetensors.numpy
+from tokenizers import Tokenizer
+
+from tameez.errors import TameezError
+from tameez.runtime.config import FORMAT_VERSION, ModelConfig
+
+BUNDLED = Path(__file__).parent.parent / "bundled"
+CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
+SCALE_SUFFIX = ".scale"  # an int8 tensor times its scales, one for each row, gives the weights
+
+Config = TypeVar("Config", bound=ModelConfig)
+
+
+class ModelFolder(Generic[Config]):
+    """Reads a folder, and checks each file against its checksum before anything parses it."""
+
+    def __init__(self, path: Path | str, kind: type[Config]) -> None:
+        self.path = Path(path)
+        self._kind = kind.__struct_config__.tag
+        if not (self.path / CONFIG).is_file():
+            raise TameezError(
+                f"{self.path} is not a model folder: it has no {CONFIG}. "
+                f"Name a folder made by `tameez train {self._kind}`."
+            )
+        raw = (self.path / CONFIG).read_bytes()
+        self.config = self._parse(raw, kind)
+        self.digest = hashlib.sha256(msgspec.json.encode(self.config)).hexdigest()
+        for name in self.config.checksums:
+            if not (self.path / name).is_file():
+                raise self._damaged(f"{name} is missing")
+
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer.from_buffer(self._read(TOKENIZER))
+
+    def weights(self) -> dict[str, np.ndarray]:
+        return safetensors.numpy.load(self._read(WEIGHTS))
+
+    def sessions(self, *graphs: str) -> list[onnxruntime.InferenceSession]:
+        weights = self.weights()
+        return [_session(self._read(f"{graph}.onnx"), weights) for graph in graphs]
+
+    def _parse(self, raw: bytes, kind: type[Config]) -> Config:
+        try:
+            header = msgspec.json.decode(raw.removeprefix(b"\xef\xbb\xbf"), type=dict)
+            version = header.get("format_version")
+            if not isinstance(version, int):
+                raise TameezError(
+                    f"{self.path} is not a tameez model. Name a folder made by `tameez train {self._kind}`."
+                )
+            if version > FORMAT_VERSION:
+                raise TameezError(f"{self.path} was made by a newer tameez (format {version}). Upgrade tameez.")
+            if header.get("kind") != self._kind:
+                raise TameezError(f"{self.path} holds a {header.get('kind')}. Name a {self._kind}'s folder.")
+            return msgspec.convert(header, kind)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise self._damaged(f"{CONFIG} cannot be read ({error})") from error
+
+    def _read(self, name: str) -> bytes:
+        if name not in self.config.checksums:
+            raise self._damaged(f"{CONFIG} does not list {name}")
+        content = (self.path / name).read_bytes()
+        if hashlib.sha256(content).hexdigest() != self.config.checksums[name]:
+            raise self._damaged(f"{name} does not match its checksum")
+        return content
+
+    def _damaged(self, cause: str) -> TameezError:
+        remedy = "Install tameez again." if self.path.parent == BUNDLED else "Copy or train the model again."
+        return TameezError(f"The model in {self.path} is damaged: {cause}. {remedy}")
+
+
+def write_folder(
+    path: Path,
+    config: ModelConfig,
+    tokenizer: Tokenizer,
+    weights: dict[str, np.ndarray],
+    graphs: Mapping[str, bytes],
+) -> None:
+    """The config is written last, so a half-written folder is never taken for a model."""
+    files = {TOKENIZER: tokenizer.to_str().encode(), WEIGHTS: safetensors.numpy.save(weights)}
+    files |= {f"{name}.onnx": graph for name, graph in graphs.items()}
+    path.mkdir(parents=True, exist_ok=True)
+    (path / CONFIG).unlink(missing_ok=True)
+    for name, content in files.items():
+        (path / name).write_bytes(content)
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    encoded = msgspec.json.encode(msgspec.structs.replace(config, checksums=checksums))
+    (path / CONFIG).write_bytes(msgspec.json.format(encoded) + b"\n")
+
+
+def copy_model(source: Path, target: Path) -> None:
+    """Copy a model without the checkpoint and logs that training left beside it."""
+    target.mkdir(parents=True, exist_ok=True)
+    for name in [*msgspec.json.decode((source / CONFIG).read_bytes())["checksums"], CONFIG]:
+        shutil.copyfile(source / name, target / name)
+
+
+def _session(graph: bytes, weights: dict[str, np.ndarray]) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # One short post is too little work to share among threads.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    # Without this, int8 products overflow on x86 processors that lack VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    names = [name for name in weights if weight_marker(name).encode() in graph]
+    values = [onnxruntime.OrtValue.ortvalue_from_numpy(weights[name]) for name in names]
+    options.add_external_initializers(names, values)
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def weight_marker(name: str) -> str:
+    """What a graph gives as the location of a weight. It can be found without an ONNX parser."""
+    return f"{WEIGHTS}({name})"

@@ -1,0 +1,132 @@
+"""The one training loop. It runs on CPU, CUDA or MPS, and on several processes under `accelerate launch`."""
+
+import hashlib
+import time
+from abc import ABC, abstractmethod
+from contextlib import nullcontext
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+from torch import Tensor, nn
+from torch.utils.tensorboard import SummaryWriter
+from tqdm import tqdm
+
+from tameez.errors import TameezError
+from tameez.training import checkpoints
+from tameez.training.recipes import Schedule
+
+CHECKPOINT_SECONDS = 300
+
+
+class Task(nn.Module, ABC):
+    """A model with its data and losses."""
+
+    @abstractmethod
+    def batches(self, epoch: int) -> list[np.ndarray]:
+        """Row numbers for each step. Every epoch has as many, and the same ones each time it is asked for."""
+
+    @abstractmethod
+    def forward(self, rows: np.ndarray) -> dict[str, Tensor]:
+        """Named losses, which are all logged. The one called "total" is minimised."""
+
+    @abstractmethod
+    def dev_figures(self) -> dict[str, float]:
+        """Named figures, which are all logged. The epoch with the highest "score" is kept."""
+
+    @abstractmethod
+    def identity(self) -> object:
+        """The recipe and data as JSON values. A checkpoint resumes only if they are unchanged."""
+
+    def parameter_groups(self) -> list[dict]:
+        return [{"params": [weight for weight in self.parameters() if weight.requires_grad]}]
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+
+def train(task: Task, schedule: Schedule, folder: Path) -> bool:
+    """Train, or go on from the checkpoint in `folder`, and leave the best epoch's weights in `task`.
+
+    Returns whether this is the main process, which alone should save the model.
+    """
+    accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)])
+    is_main, processes = accelerator.is_main_process, accelerator.num_processes
+    model = accelerator.prepare(task)
+    optimizer = torch.optim.AdamW(
+        task.parameter_groups(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
+    )
+    peak_rates = [group["lr"] for group in optimizer.param_groups]
+    run = hashlib.sha256(msgspec.json.encode([task.identity(), processes])).hexdigest()
+    progress, best = checkpoints.restore(folder, run, task, optimizer)
+    epoch_steps = -(-len(task.batches(0)) // processes)
+    all_steps = epoch_steps * schedule.epochs
+    in_bfloat16 = _uses_bfloat16(schedule, accelerator.device)
+    folder.mkdir(parents=True, exist_ok=True)
+    saved_at = time.monotonic()
+
+    with (
+        SummaryWriter(str(folder / "logs"), purge_step=progress.step + 1) if is_main else nullcontext() as log,
+        tqdm(desc=folder.name, total=all_steps, initial=progress.step, disable=None if is_main else True) as bar,
+    ):
+        while progress.step < all_steps and progress.epochs_since_best < schedule.patience:
+            epoch, done = divmod(progress.step, epoch_steps)
+            batches = task.batches(epoch)
+            model.train()
+            for at in range(done, epoch_steps):
+                # Seeding each step makes dropout the same after a resume, with no generator state to store.
+                torch.manual_seed(hash((schedule.seed, progress.step, accelerator.process_index)) % 2**63)
+                for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
+                    group["lr"] = peak * _rate_share(progress.step, all_steps, schedule.warmup)
+                with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=in_bfloat16):
+                    losses = model(batches[(at * processes + accelerator.process_index) % len(batches)])
+                if not losses["total"].isfinite():
+                    raise TameezError("The loss is no longer a number. Lower learning_rate and use a new folder.")
+                accelerator.backward(losses["total"])
+                accelerator.clip_grad_norm_(task.parameters(), schedule.gradient_clip)
+                optimizer.step()
+                optimizer.zero_grad()
+                progress.step += 1
+                bar.update()
+                figures = {f"loss/{name}": loss.item() for name, loss in losses.items()}
+
+                if is_epoch_end := at == epoch_steps - 1:
+                    dev = _dev_figures(task, in_bfloat16)
+                    figures |= {f"dev/{name}": figure for name, figure in dev.items()}
+                    progress.dev_scores.append(dev["score"])
+                    bar.set_postfix(dev=dev["score"])
+                    if progress.epochs_since_best == 0:
+                        best = checkpoints.trained_weights(task)
+                if log:
+                    for name, figure in figures.items():
+                        log.add_scalar(name, figure, progress.step)
+                    if is_epoch_end or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                        checkpoints.save(folder, progress, task, optimizer, best)
+                        saved_at = time.monotonic()
+
+    task.load_state_dict(best, strict=False)
+    task.eval()
+    return is_main
+
+
+def _dev_figures(task: Task, in_bfloat16: bool) -> dict[str, float]:
+    task.eval()
+    with torch.no_grad(), torch.autocast(task.device.type, torch.bfloat16, enabled=in_bfloat16):
+        return task.dev_figures()
+
+
+def _rate_share(step: int, all_steps: int, warmup: float) -> float:
+    rising = (step + 1) / max(warmup * all_steps, 1)
+    falling = (all_steps - step) / max((1 - warmup) * all_steps, 1)
+    return min(rising, falling, 1.0)
+
+
+def _uses_bfloat16(schedule: Schedule, device: torch.device) -> bool:
+    if schedule.precision != "auto":
+        return schedule.precision == "bfloat16"
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
