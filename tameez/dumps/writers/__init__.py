@@ -1,0 +1,1 @@
+"""Writers of results: JSON Lines, CSV, TSV, Excel and Parquet."""
