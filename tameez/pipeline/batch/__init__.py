@@ -1,0 +1,1 @@
+"""Whole dumps, from file to file: streamed, resumable, and with every record accounted for."""

@@ -1,0 +1,65 @@
+"""Knowing a run's files again, and keeping the output off the input."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from tameez.errors import TameezError
+from tameez.pipeline.batch.run import Progress, Run
+from tameez.pipeline.batch.summary import summary_path
+
+_STDIN = Path("-")
+_CHUNK = 4 * 1024 * 1024
+
+
+def check_output_path(run: Run, output: Path) -> None:
+    for path in (output, summary_path(output)):
+        if not path.exists():
+            continue
+        if not path.is_file():
+            raise TameezError(f"{path} is not an ordinary file. Give -o the name of a file to write.")
+        if any(path.samefile(file) for file in run.dump.files) or (
+            _STDIN in run.named_paths and is_same_file(sys.stdin, path)
+        ):
+            raise TameezError(f"{path} is the input, which is never overwritten. Choose another output.")
+    for path in run.named_paths:
+        if path.is_dir() and output.parent.resolve().is_relative_to(path.resolve()):
+            raise TameezError(
+                f"{output} lies in the input folder {path}, where a later run would read it as posts. "
+                "Choose an output outside that folder."
+            )
+
+
+def is_same_file(stream: IO[Any], path: Path) -> bool:
+    """Whether the shell has tied a standard stream to this file."""
+    try:
+        return path.is_file() and os.path.samestat(os.fstat(stream.fileno()), path.stat())
+    except (OSError, ValueError):
+        return False
+
+
+def describe_inputs(run: Run) -> list[dict[str, Any]]:
+    streams = [{"name": "-", "bytes": None, "sha256": None}] * (_STDIN in run.named_paths)
+    return describe_files(run.dump.files, "Checking the input", run.progress) + streams
+
+
+def describe_files(paths: Sequence[Path], stage: str, progress: Progress) -> list[dict[str, Any]]:
+    """Name, size and checksum. A pipe can be read only once, so it has just a name."""
+    total = sum(path.stat().st_size for path in paths)
+    done = 0
+    described: list[dict[str, Any]] = []
+    for path in paths:
+        if not path.is_file():
+            described.append({"name": path.name, "bytes": None, "sha256": None})
+            continue
+        digest = hashlib.sha256()
+        with path.open("rb") as file:
+            while chunk := file.read(_CHUNK):
+                digest.update(chunk)
+                done += len(chunk)
+                progress(stage, 0, done / max(total, done))
+            described.append({"name": path.name, "bytes": file.tell(), "sha256": digest.hexdigest()})
+    return described

@@ -1,0 +1,38 @@
+"""What a run is asked to do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from tameez.errors import TameezError
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    """Each field but `task` is the command-line option of the same name; docs/batch.md explains them."""
+
+    task: Literal["detox", "classify"] = "detox"
+    text_column: str | None = None
+    id_column: str | None = None
+    sample: int | None = None
+    seed: int = 0
+    strict: bool = False
+    publish: bool = False
+    keep: Sequence[str] = ()
+    raw_csv: bool = False
+
+    def __post_init__(self) -> None:
+        if self.task not in ("detox", "classify"):
+            raise TameezError(f"There is no task {self.task!r}. Choose 'detox' or 'classify'.")
+        if self.sample is not None and self.sample < 1:
+            raise TameezError(f"--sample must be at least 1, not {self.sample}.")
+        if self.publish and self.task != "detox":
+            raise TameezError("--publish needs rewrites, so use it with detox.")
+        if isinstance(self.keep, str):
+            raise TameezError(f"keep takes a list of columns. Write keep=[{self.keep!r}].")
+        if self.keep and not self.publish:
+            raise TameezError("--keep only applies to --publish. Other outputs keep every column.")
+
+    @property
+    def rewrites(self) -> bool:
+        return self.task == "detox"

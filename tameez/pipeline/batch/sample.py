@@ -1,0 +1,27 @@
+"""A seeded sample of a stream whose length is not known."""
+
+import random
+import tempfile
+from collections.abc import Iterable, Iterator
+
+from tameez.dumps.post import Post
+from tameez.pipeline.batch.row import decode_post, encode_post
+
+
+def sample_posts(posts: Iterable[Post], size: int, seed: int) -> Iterator[tuple[int, Post]]:
+    """Yield `size` posts, each equally likely, in input order and with their positions.
+
+    This is reservoir sampling, with the candidates on disk so that a large sample needs little memory.
+    """
+    chance = random.Random(seed)
+    chosen: list[tuple[int, int]] = []
+    with tempfile.TemporaryFile() as candidates:
+        for position, post in enumerate(posts):
+            # `random` is the one method whose sequence Python promises to keep between versions.
+            slot = position if position < size else int(chance.random() * (position + 1))
+            if slot < size:
+                chosen[slot : slot + 1] = [(position, candidates.tell())]
+                candidates.write(encode_post(post) + b"\n")
+        for position, offset in sorted(chosen):
+            candidates.seek(offset)
+            yield position, decode_post(candidates.readline())

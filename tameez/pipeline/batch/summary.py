@@ -1,0 +1,89 @@
+"""The account of a run, kept beside its output as OUTPUT.summary.json."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tameez.errors import TameezError
+from tameez.pipeline.batch.row import Row
+
+FORMAT_VERSION = 1
+# Lists in a summary stop here, so that it stays small however bad the input is.
+MAX_LISTED = 100
+STATUSES = {
+    "detox": ("clean", "rewritten", "withheld", "skipped"),
+    "classify": ("clean", "flagged", "skipped"),
+}
+
+
+@dataclass(slots=True, kw_only=True)
+class Summary:
+    """docs/results.md explains each field. It holds no time, so the same run gives the same bytes."""
+
+    format_version: int = FORMAT_VERSION
+    tameez_version: str
+    task: str
+    models: dict[str, Any]
+    settings: dict[str, Any]
+    inputs: list[dict[str, Any]] = field(default_factory=list)
+    output: dict[str, Any] | None = None
+    counts: dict[str, int]
+    reasons: dict[str, int] = field(default_factory=dict)
+    flags: dict[str, int] = field(default_factory=dict)
+    scripts: dict[str, int] = field(default_factory=dict)
+    notices: int = 0
+    sampled_from: int | None = None
+    unreadable: list[dict[str, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, row: Row) -> None:
+        result = row.result
+        self.counts["read"] += 1
+        self.counts[result.status] += 1
+        _count(self.scripts, result.script)
+        for label in result.flags:
+            _count(self.flags, label)
+        if result.reason:
+            _count(self.reasons, result.reason)
+        if row.post.problem and len(self.unreadable) < MAX_LISTED:
+            self.unreadable.append({"source": row.post.source, "problem": row.post.problem})
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(f"{json.dumps(asdict(self), indent=2)}\n".encode())
+
+    @classmethod
+    def load(cls, path: Path) -> "Summary":
+        try:
+            values = json.loads(path.read_bytes())
+            if values["format_version"] > FORMAT_VERSION:
+                raise TameezError(f"{path} was written by a newer tameez. Upgrade tameez to read it.")
+            return cls(**values)
+        except (ValueError, TypeError, KeyError) as error:
+            raise TameezError(f"{path} is damaged. Run again with --force to start afresh.") from error
+
+    def differences(self, earlier: "Summary") -> list[str]:
+        """What would make this run's results differ from an earlier one's, in words."""
+        # --strict changes no result, and a run that it stopped should be able to go on without it.
+        changed = [
+            f"--{name.replace('_', '-')}"
+            for name, value in self.settings.items()
+            if name != "strict" and value != earlier.settings.get(name)
+        ]
+        parts = {
+            "inputs": "the input",
+            "models": "the models or thresholds",
+            "task": "the command",
+            "tameez_version": "the version of tameez",
+        }
+        return [
+            word for name, word in parts.items() if getattr(self, name) != getattr(earlier, name)
+        ] + changed
+
+
+def summary_path(output: Path) -> Path:
+    return output.with_name(f"{output.name}.summary.json")
+
+
+def _count(counts: dict[str, int], name: str) -> None:
+    counts[name] = counts.get(name, 0) + 1

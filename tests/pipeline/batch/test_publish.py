@@ -1,0 +1,54 @@
+import pandas as pd
+import pytest
+
+from tameez.errors import TameezError
+
+
+@pytest.fixture
+def posts(write_dump):
+    texts = ["@asha call 98765 43210", "the damn bus t.co/x1", "pay up or else", ""]
+    return write_dump(
+        {"id": str(10**18 + n), "text": text, "copy": {"of": text}, "by": "@ravi", "views": "123456789"}
+        for n, text in enumerate(texts)
+    )
+
+
+def test_only_masked_civil_posts_are_published(run, posts, tmp_path, read_jsonl):
+    summary = run(posts, tmp_path / "out.jsonl", publish=True)
+    assert read_jsonl(tmp_path / "out.jsonl") == [
+        {"id": "1", "status": "clean", "output": "[user] call [phone]"},
+        {"id": "2", "status": "rewritten", "output": "the bus [url]"},
+    ]
+    assert (summary.counts["read"], summary.output["rows"]) == (4, 2)
+
+
+def test_kept_columns_are_masked_and_hold_no_copy_of_the_abuse(run, posts, tmp_path):
+    run(posts, tmp_path / "out.csv", publish=True, keep=["by", "views", "copy"])
+    assert pd.read_csv(tmp_path / "out.csv", dtype=str).to_dict("records")[1] == {
+        "by": "[user]",
+        "views": "123456789",
+        "copy": '{"of": ""}',
+        "tameez_id": "2",
+        "tameez_status": "rewritten",
+        "tameez_output": "the bus [url]",
+    }
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.xlsx", "out.parquet"])
+@pytest.mark.parametrize(("column", "message"), [("text", "original text"), ("veiws", "lacks.*views")])
+def test_a_wrong_keep_is_refused(run, posts, tmp_path, name, column, message):
+    with pytest.raises(TameezError, match=message):
+        run(posts, tmp_path / name, publish=True, keep=[column])
+    assert list(tmp_path.iterdir()) == [posts]
+
+
+def test_a_misspelt_keep_is_refused_early(run, write_dump, tmp_path, stand_in):
+    judge = stand_in()
+    with pytest.raises(TameezError, match="lacks"):
+        run(write_dump([{"text": "a b"}] * 1500), tmp_path / "o.jsonl", judge=judge, publish=True, keep=["x"])
+    assert judge.judged == 1000
+
+
+def test_nothing_fit_to_publish_gives_an_empty_table(run, write_dump, tmp_path):
+    run(write_dump([{"text": "pay up or else"}]), tmp_path / "out.parquet", publish=True)
+    assert pd.read_parquet(tmp_path / "out.parquet").shape == (0, 3)
