@@ -1,0 +1,74 @@
+"""A pandas DataFrame in, and the same with our columns out."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from tameez.dumps.columns import find_columns
+from tameez.dumps.writers.table import names_beside
+from tameez.dumps.writers.values import whole_characters
+from tameez.errors import TameezError
+from tameez.pipeline.batch.layout import ResultColumns
+from tameez.pipeline.result import Result
+
+_ROWS_TO_GUESS_FROM = 200
+# The frame's own index and text column already say these.
+_NOT_NEEDED = ("tameez_id", "tameez_source", "tameez_text")
+
+
+def with_results(
+    frame: pd.DataFrame,
+    judge_many: Callable[[Iterable[Any]], Iterator[Result]],
+    labels: Sequence[str],
+    text_column: str | None,
+    rewrites: bool,
+) -> pd.DataFrame:
+    """A new frame with the same index and columns, and `tameez_*` columns after them."""
+    if not isinstance(frame, pd.DataFrame):
+        raise TameezError(
+            f"Expected a pandas DataFrame, not {type(frame).__name__}. "
+            "For a Series or a list, use detox_many or classify_many."
+        )
+    ours = ResultColumns(labels, rewrites)
+    texts = map(_as_post, frame.iloc[:, _text_position(frame, text_column)])
+    rows = [ours.values(result) for result in judge_many(texts)]
+
+    added = {
+        column.name: _series([row[index] for row in rows], column.kind)
+        for index, column in enumerate(ours.columns)
+        if column.name not in _NOT_NEEDED
+    }
+    names = names_beside(list(frame.columns), added)
+    renamed = {old: new for old, new in zip(frame.columns, names, strict=True) if old in added}
+    # Arrays, not Series: an index with repeated values cannot be aligned on.
+    return frame.rename(columns=renamed).assign(**{name: series.array for name, series in added.items()})
+
+
+def _text_position(frame: pd.DataFrame, text_column: str | None) -> int:
+    names = list(frame.columns)
+    sample = frame.head(_ROWS_TO_GUESS_FROM).itertuples(index=False, name=None)
+    try:
+        name, _ = find_columns(names, sample, text_column=text_column, id_column=None)
+    except TameezError as error:
+        raise TameezError(str(error).replace("--text-column", "text_column")) from None
+    if names.count(name) > 1:
+        raise TameezError(f"The frame has {names.count(name)} columns called '{name}'. Rename all but one.")
+    return names.index(name)
+
+
+def _as_post(value: Any) -> str | None:
+    """pandas has several kinds of missing value, and reads a post like "100" as a number."""
+    if isinstance(value, str):
+        return value
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return None
+    return value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value)
+
+
+def _series(values: list[Any], kind: str) -> pd.Series:
+    if kind == "float":
+        return pd.Series(values, dtype="float64")
+    if kind == "text":
+        return pd.Series([value and whole_characters(value) for value in values])
+    return pd.Series(values, dtype=object)
