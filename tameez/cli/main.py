@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from tameez.cli import collect, detox
 from tameez.cli.terminal import say
 from tameez.errors import TameezError
 
@@ -52,6 +53,9 @@ def _show_version(asked: bool) -> None:
 
 
 app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(detox.detox)
+app.command()(detox.classify)
+app.add_typer(collect.app, name="collect")
 
 
 @app.callback()

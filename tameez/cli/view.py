@@ -1,0 +1,78 @@
+"""Results as a person reads them in a terminal."""
+
+from rich.text import Text
+
+from tameez.cli.terminal import printable
+from tameez.pipeline.batch.summary import STATUSES, Summary
+from tameez.pipeline.result import Result
+
+_COLOURS = {"clean": "green", "rewritten": "cyan", "flagged": "red", "withheld": "red", "skipped": "yellow"}
+_REASONS = {
+    "threat": "it is a threat",
+    "identity_attack": "it attacks people for who they are",
+    "sexual": "it is sexual abuse",
+    "nothing_left": "nothing is left without the abuse",
+    "no_safe_rewrite": "no rewrite passed the checks",
+    "empty": "it is empty",
+    "too_long": "it is too long",
+    "unsupported_script": "the models cannot read its script",
+    "unreadable": "the record is broken",
+}
+_SKIPPED_TEXT_SHOWN = 280
+
+
+def show_result(result: Result, *, with_source: bool, all_scores: bool) -> Text:
+    """A heading and the post. A rewrite shows both wordings, so that it reads without colour too."""
+    view = Text()
+    view.append(result.status, f"bold {_COLOURS[result.status]}")
+    if result.reason:
+        view.append(f": {_REASONS.get(result.reason, result.reason)}")
+    for label, score in (result.scores or {}).items():
+        if label in result.flags:
+            view.append(f"  {printable(label)} {score:.2f}{'*' if all_scores else ''}", "bold")
+        elif all_scores:
+            view.append(f"  {printable(label)} {score:.2f}", "dim")
+    if with_source and result.source:
+        view.append(f"  {_indented(result.source)}", "dim")
+
+    text = result.text or ""
+    if result.status == "rewritten":
+        before, after = Text("\n  - "), Text("\n  + ")
+        position = 0
+        for edit in result.edits:
+            for line in (before, after):
+                line.append(_indented(text[position : edit.start]))
+            before.append(_indented(text[edit.start : edit.end]), "red strike")
+            after.append(_indented(edit.replacement), "bold green")
+            position = edit.end
+        for line in (before, after):
+            view.append_text(line.append(_indented(text[position:])))
+    elif text.strip():
+        if result.status == "skipped" and len(text) > _SKIPPED_TEXT_SHOWN:
+            text = f"{text[:_SKIPPED_TEXT_SHOWN]}…"
+        view.append(f"\n    {_indented(text)}")
+    return view
+
+
+def closing_words(summary: Summary) -> str:
+    counts = summary.counts
+    parts = " + ".join(f"{counts[status]:,} {status}" for status in STATUSES[summary.task])
+    lines = [f"{counts['read']:,} read = {parts}"]
+    if summary.sampled_from is not None:
+        lines[0] += f" (a sample of {summary.sampled_from:,}, seed {summary.settings['seed']})"
+    if summary.reasons:
+        lines.append(f"Reasons: {_listed(summary.reasons)}")
+    if summary.flags:
+        lines.append(f"Flags: {_listed(summary.flags)}")
+    if summary.notices:
+        lines.append(f"Notices that are no posts: {summary.notices:,}")
+    return "\n".join(lines)
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items(), key=lambda item: -item[1]))
+
+
+def _indented(text: str) -> str:
+    """Later lines stay under the first, where they cannot pass for a heading of ours."""
+    return printable(text).replace("\n", "\n    ")
