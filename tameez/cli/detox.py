@@ -19,7 +19,7 @@ def _option(*names: str, help: str, panel: str, metavar: str | None = None) -> t
 
 Inputs = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[INPUT]...", help="Files or folders of posts; - is standard input."),
+    typer.Argument(metavar="INPUT", help="Files or folders of posts; - is standard input."),
 ]
 Text = Annotated[
     list[str] | None,

@@ -30,7 +30,7 @@ _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "edits": lambda edits: [{**edit, "replacement": whole_characters(edit["replacement"])} for edit in edits],
 }
 # A row group is held in memory, so it ends at about this many bytes however wide the rows are.
-_GROUP_BYTES = 16_000_000
+_GROUP_BYTES = 8_000_000
 _CELL_BYTES = 64
 
 

@@ -136,8 +136,6 @@ class Run:
             if self.options.sample:
                 self.progress("Sampling", count, self.dump.fraction_read)
             yield post
-        if not count:
-            raise TameezError("The input holds no posts. Check that it is the right file.")
         self.summary.notices = self.dump.notices
         self.summary.sampled_from = count if self.options.sample else None
 
@@ -150,4 +148,6 @@ class Run:
         if self.options.sample and summary.sampled_from:
             self.progress(stage, done, done / min(self.options.sample, summary.sampled_from))
         else:
-            self.progress(stage, done, self.dump.fraction_read)
+            # The reader runs ahead, so its having finished does not say how many posts are left.
+            share = self.dump.fraction_read
+            self.progress(stage, done, None if share == 1 else share)

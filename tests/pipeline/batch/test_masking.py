@@ -33,6 +33,7 @@ def test_contacts_are_masked(text, masked):
     "text",
     [
         "in 2019-2020, and on 2024-08-15 10:30 or 15.08.2024",
+        "logged at 2024-08-15 22:42:07.123456",
         "Rs 1,00,00,000 or 10000000, up 3.14%",
         "won 3-1 @ home. #Team2024",
         "done.in the end, and/or e.g. this",
