@@ -12,16 +12,18 @@ _UNCUT_NAMES = ("fulltext", "rawcontent")
 _USUAL_NAMES = ("text", "tweet", "tweettext", "content", "commenttext", "body", "posttext", "tweetcontent")
 _LIKELY_NAMES = ("tweets", "texts", "post", "posts", "comment", "comments", "message", "sentence", "caption")
 _TEXT_TIERS = (_UNCUT_NAMES, _USUAL_NAMES, _LIKELY_NAMES)
-TEXT_NAMES = frozenset(_UNCUT_NAMES + _USUAL_NAMES + _LIKELY_NAMES)
+TEXT_NAMES = _UNCUT_NAMES + _USUAL_NAMES + _LIKELY_NAMES
 # Best first: beside `tweet_id`, a bare `id` is usually a row number.
 ID_NAMES = ("idstr", "tweetid", "statusid", "id", "postid", "restid", "commentid", "textid", "messageid")
 
 _NOT_A_POST_ID = re.compile("user|author|account|conversation|thread|reply|parent|retweet|quote|media|time")
+_NAME_SEPARATORS = re.compile(r"[\s_\-\ufeff]")
 _UNNAMED = re.compile(r"column_\d+")
-_DATE_WORDS = "mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_DATE = re.compile(
-    rf"(?=.*\d)(?:(?i:{_DATE_WORDS})[a-z]{{0,6}}\b|[A-Z]{{1,4}}(?![A-Za-z])|[ap]m\b|[\d\s:/.,+-])+"
+_DATE_WORDS = (
+    "(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|"
+    "apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?|[ap]m|utc|gmt"
 )
+_DATE = re.compile(rf"(?=.*\d)(?:[\d\s:/.,+·-]|(?i:{_DATE_WORDS})\b|[A-Z][SD]T\b|(?<=\d)[TZEe])+")
 _MARKUP = re.compile(r"""https?://\S+$|<a href|\[?\{["']|\[["']""")
 _WORD = re.compile(r"[^\W\d_]")
 _LISTED_NAMES = 30
@@ -50,7 +52,7 @@ def find_columns(
 
 def plain_name(name: object) -> str:
     """One spelling for `Tweet Text`, `tweet_text` and `tweetText`."""
-    return re.sub(r"[\s_\-\ufeff]", "", str(name)).casefold()
+    return _NAME_SEPARATORS.sub("", str(name)).casefold()
 
 
 def unnamed_column(position: int) -> str:

@@ -1,0 +1,1 @@
+"""From bytes to posts. `tameez.dumps.reading.Dump` is the way in; `recognise` picks the reader."""

@@ -1,0 +1,137 @@
+"""The records inside JSON values: pages are opened, and notices are counted."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tameez.dumps.columns import ID_NAMES, TEXT_NAMES, plain_name, unnamed_column
+from tameez.dumps.post import Post
+from tameez.dumps.readers.context import Context, Record
+from tameez.dumps.readers.json_values import Value
+from tameez.dumps.readers.tweets import Json, dig, is_tweet, posts_by_id
+
+_LIST_KEYS = ("data", "statuses", "tweets", "posts", "results", "items", "records", "rows", "messages")
+_NOTICE_KEYS = {
+    *("delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends"),
+    *("errors", "error", "meta", "includes", "search_metadata", "matching_rules", "__twarc", "data"),
+}
+# Sets of keys that mark a compliance event, an error reply, a count and an account.
+_NOTICE_SHAPES = [
+    {"id", "action", "created_at"},
+    {"title", "detail", "type"},
+    {"title", "detail", "status"},
+    {"start", "end", "tweet_count"},
+    {"start", "end", "post_count"},
+]
+_ACCOUNT_SHAPES = [{"id", "name", "username"}, {"id_str", "screen_name"}]
+
+
+def json_records(values: Iterable[Value], context: Context) -> Iterator[Record | Post]:
+    for line, value, problem in values:
+        if problem:
+            yield context.broken(line, problem)
+        elif value is None or isinstance(value, str):
+            yield Post(value, context.source(line))
+        else:
+            yield from _records(value, line, context)
+
+
+def _records(value: Any, line: int, context: Context, page: dict[str, Json] | None = None) -> Iterator[Any]:
+    if isinstance(value, dict):
+        yield from _object_records(value, line, context, page)
+    elif isinstance(value, list) and all(isinstance(element, dict) for element in value):
+        for element in value:
+            yield from _object_records(element, line, context, page)
+    elif isinstance(value, list):
+        yield Record(line, {unnamed_column(position): cell for position, cell in enumerate(value, 1)})
+    elif value is None or isinstance(value, str):
+        yield Post(value, context.source(line))
+    else:
+        yield context.broken(line, "a JSON object was expected here")
+
+
+def _object_records(value: Json, line: int, context: Context, page: dict[str, Json] | None) -> Iterator[Any]:
+    if is_tweet(value) or (page is not None and "id" in value and isinstance(value.get("text"), str)):
+        yield Record(line, value, value, page)
+    elif _has_text(value, context):
+        yield Record(line, value)
+    elif (tweet := _wrapped_tweet(value)) is not None:
+        yield Record(line, tweet if value.keys() == {"tweet"} else value, tweet)
+    elif (rows := _dataframe_rows(value, context)) is not None:
+        yield from (Record(line, row) for row in rows)
+    elif (elements := _page_elements(value, context)) is not None:
+        page = posts_by_id(value) if "data" in value else None
+        errors = value.get("errors")
+        # Beside posts, `errors` are about expansions that are gone. Alone, each is a post that is missing.
+        context.tally.notices += 0 if elements else max(1, len(errors) if isinstance(errors, list) else 0)
+        for element in elements:
+            yield from _records(element, line, context, page)
+    elif _is_notice(value, context):
+        context.tally.notices += 1
+    else:
+        yield Record(line, value)
+
+
+def _is_text_key(key: str, context: Context) -> bool:
+    if context.text_column is not None and plain_name(key) == plain_name(context.text_column):
+        return True
+    return plain_name(key) in TEXT_NAMES
+
+
+def _has_text(value: Json, context: Context) -> bool:
+    return isinstance(value.get("text"), str) or any(
+        isinstance(field, str) and _is_text_key(key, context) for key, field in value.items()
+    )
+
+
+def _wrapped_tweet(value: Json) -> Json | None:
+    """The post in an entry of an account archive, or in a line of Zeeschuimer's."""
+    for scraped in (dig(value, "data", "tweet"), value.get("data")):
+        if isinstance(scraped, dict) and dig(scraped, "legacy", "full_text") is not None:
+            return scraped
+    tweet = value.get("tweet")
+    return tweet if isinstance(tweet, dict) and (is_tweet(tweet) or "full_text" in tweet) else None
+
+
+def _dataframe_rows(value: Json, context: Context) -> list[Json] | None:
+    """The rows of what pandas writes by default, or with orient "split" or "index"; or of plain columns."""
+    names, data = value.get("columns"), value.get("data")
+    if isinstance(names, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
+        return [dict(zip(map(str, names), row, strict=False)) for row in data]
+    parts = list(value.values())
+    if not parts or not all(type(part) is type(parts[0]) and isinstance(part, dict | list) for part in parts):
+        return None
+    columns = {key: part if isinstance(part, dict) else dict(enumerate(part)) for key, part in value.items()}
+    for key, column in columns.items():
+        is_indexed = all(str(index).isdecimal() for index in column)
+        if _is_text_key(key, context) and is_indexed and any(isinstance(c, str) for c in column.values()):
+            return [{name: cells.get(index) for name, cells in columns.items()} for index in column]
+    is_keyed = all(any(map(str.isdecimal, key)) for key in value)
+    if is_keyed and all(isinstance(part, dict) for part in parts):
+        return [part if _has_id(part) else {"id": key, **part} for key, part in value.items()]
+    return None
+
+
+def _page_elements(value: Json, context: Context) -> list[Any] | None:
+    if _has_id(value) and "data" not in value and not any(key in value for key in _LIST_KEYS):
+        return None
+    if isinstance(data := value.get("data"), dict) and not _has_id(value):
+        return [data]
+    for key in _LIST_KEYS:
+        if isinstance(value.get(key), list):
+            return list(value[key])
+    for key, field in value.items():
+        is_list = isinstance(field, list) and field and key not in _NOTICE_KEYS
+        if is_list and isinstance(field[0], dict) and _has_text(field[0], context):
+            return list(field)
+    return None
+
+
+def _has_id(value: Json) -> bool:
+    return any(plain_name(key) in ID_NAMES for key in value)
+
+
+def _is_notice(value: Json, context: Context) -> bool:
+    keys = value.keys()
+    if keys <= _NOTICE_KEYS or any(keys >= shape for shape in _NOTICE_SHAPES):
+        return True
+    return context.text_column is None and any(keys >= shape for shape in _ACCOUNT_SHAPES)

@@ -1,0 +1,108 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tameez.dumps.readers import limits
+
+TEXTS = st.lists(st.sampled_from([*"ab ,;\"'\\\n\r|é😀क\u2028", '""', "NA"]), max_size=12).map("".join)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    texts=st.lists(TEXTS, min_size=1, max_size=5),
+    names=st.permutations(["id", "text", "label"]),
+    delimiter=st.sampled_from(",;\t"),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
+)
+def test_whatever_a_csv_writer_wrote_comes_back(read, texts, names, delimiter, line_end, quoting, encoding):
+    rows = [{"id": str(number), "text": text, "label": "x"} for number, text in enumerate(texts)]
+    lines = []
+    for row in [dict(zip(names, names, strict=True)), *rows]:
+        csv.DictWriter(line := io.StringIO(), names, delimiter=delimiter, quoting=quoting).writerow(row)
+        lines.append(line.getvalue().removesuffix("\r\n") + line_end)
+    posts = read("".join(lines).encode(encoding)).posts
+    assert [(post.id, post.text) for post in posts] == [(row["id"], row["text"]) for row in rows]
+    assert [post.fields for post in posts] == rows
+    assert (list(posts[0].fields), posts[0].text_field, posts[0].id_field) == (names, "text", "id")
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.text(st.sampled_from('a ,"\\'), max_size=10), st.sampled_from(["fine", '"fine, too"']))
+def test_a_bad_row_costs_only_itself(read, cell, after):
+    result = read(f"id,text,n\n1,before,0\n2,{cell},0\n3,{after},0\n4,last,0\n")
+    assert len(result.posts) == 4
+    assert [result.texts[0], *result.texts[2:]] == ["before", after.strip('"'), "last"]
+
+
+def test_an_unclosed_quote_is_reported_with_its_line(read):
+    result = read('id,text\n1,"two\nlines"\n2,"never closed\n3,fine\n4,"also, fine"\n', "x.csv")
+    assert result.texts == ["two\nlines", None, "fine", "also, fine"]
+    assert result.broken == ["x.csv:4"]
+
+
+def test_quotes_that_pair_by_chance_are_pointed_out(read):
+    assert "x.csv:2: a quoted cell runs over" in read('id,text\n1,"open\n2,b\n3,he is 6"\n', "x.csv").warned
+
+
+def test_tabs_with_no_quoting(read):
+    texts = ['"open', "plain", 'closed"', '"Hi" he said']
+    rows = "".join(f"{number}\t{text}\tNOT\n" for number, text in enumerate(texts))
+    assert read(f"id\ttweet\tlabel\n{rows}").texts == texts
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        (r'"say \"hi\", ok"', 'say "hi", ok'),
+        ('"say "hi" now, ok"', 'say "hi" now, ok'),
+        ('"Hi" he said', '"Hi" he said'),
+        ('"Hi" and "bye"', '"Hi" and "bye"'),
+        (r'"C:\"', "C:\\"),
+    ],
+)
+def test_quotes_that_break_the_rules(read, cell, text):
+    assert read(f"id,text,n\n1,{cell},0\n2,next,0\n").texts == [text, "next"]
+
+
+def test_rows_of_the_wrong_width(read):
+    assert read("id,text\n1,one, two\n2,three\n").texts == ["one, two", "three"]
+    result = read("id,text,likes\n1,fine,3\n2,one, two,4\n3,short\nrest of it,5\n4,fine,6\n", "x.csv")
+    assert result.texts == ["fine", None, "short", None, "fine"]
+    assert result.broken == ["x.csv:3", "x.csv:5"]
+    assert "x.csv:4: a row lacks" in result.warned
+
+
+def test_every_column_is_kept(read):
+    assert read(",text,n,n\n0,hi,1,2\n").posts[0].fields == {
+        "unnamed_1": "0",
+        "text": "hi",
+        "n": "1",
+        "n.1": "2",
+    }
+
+
+def test_twarc_csv_gets_its_line_breaks_back(read):
+    row = "1,,one\\ntwo &amp;amp; three\n"
+    assert read(f"id,referenced_tweets.retweeted.id,text\n{row}").texts == ["one\ntwo &amp; three"]
+    assert read(f"id,other,text\n{row}").texts == ["one\\ntwo &amp;amp; three"]
+
+
+def test_a_flattened_table_gives_the_fullest_text(read):
+    table = "id,text,retweeted_status.full_text\n1,RT @a: cut…,cut no longer\n2,my own,\n"
+    assert read(table).texts == ["cut no longer", "my own"]
+
+
+@pytest.mark.parametrize(
+    "form", ["{}\nnext", 'id,text\n1,"{}"\n2,next', '{{"text": "{}"}}\n{{"text": "next"}}']
+)
+def test_a_long_post_arrives_whole_and_a_huge_record_is_skipped(read, form, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_RECORD", 300_000)
+    assert read(form.format("x" * 200_000)).texts == ["x" * 200_000, "next"]
+    result = read(form.format("x" * 600_000))
+    assert result.texts == [None, "next"]
+    assert result.posts[0].problem == limits.TOO_LARGE
