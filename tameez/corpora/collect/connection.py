@@ -30,9 +30,8 @@ class Connection(requests.Session):
     def request(self, method: str, url: str, **options: Any) -> requests.Response:  # type: ignore[override]
         """Any refusal raises `requests.HTTPError`, which tweepy passes on and does not retry."""
         address = self._host + urlsplit(url).path if self._host else url
-        response = super().request(
-            method, address, **options | {"timeout": TIMEOUT, "allow_redirects": False}
-        )
+        options.update(timeout=TIMEOUT, allow_redirects=False)
+        response = super().request(method, address, **options)
         if response.status_code >= 300:
             raise requests.HTTPError(response.text, response=response)
         return response
