@@ -1,0 +1,1 @@
+"""A user's dump or labelled table, made into a training corpus."""
