@@ -1,1 +1,49 @@
-"""Find abuse in English and Hinglish posts, and rewrite what can be said civilly."""
+"""Find abuse in English and Hinglish posts, and rewrite what can be said civilly.
+
+The names here are the whole public interface, which docs/api.md describes.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from tameez.errors import TameezError, needs_extra
+
+# Imported on first use, so that `import tameez` is instant and needs no torch.
+_HOMES = {
+    "Detoxifier": "pipeline.detoxifier",
+    "Result": "pipeline.result",
+    "Edit": "text.edits",
+    "run_dump": "pipeline.batch.files",
+    "Options": "pipeline.batch.options",
+    "romanise": "text.romanise",
+    "clean": "text.cleaning",
+    "load_posts": "corpora.loading",
+    "load_pairs": "corpora.loading",
+    "Schedule": "training.recipes",
+    "read_recipe": "training.recipes",
+    "ClassifierRecipe": "classify.recipe",
+    "train_classifier": "classify.training",
+    "Architecture": "runtime.config",
+    "LossWeights": "normalize.recipe",
+    "NormalizerRecipe": "normalize.recipe",
+    "train_normalizer": "normalize.training",
+    "evaluate_classifier": "benchmark.evaluation",
+    "evaluate_normalizer": "benchmark.evaluation",
+}
+_NEED_TRAINING_LIBRARIES = ("classify", "normalize", "benchmark")
+
+__all__ = [
+    "TameezError",
+    *(name for name, home in _HOMES.items() if not home.startswith(_NEED_TRAINING_LIBRARIES)),
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tameez' has no attribute {name!r}")
+    with needs_extra("train"):
+        return getattr(import_module(f"tameez.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *_HOMES])

@@ -20,7 +20,9 @@ class CapsuleHead(nn.Module):
         self.primary = nn.Conv1d(self.lstm.output_size, CAPSULES_PER_TOKEN * CAPSULE_SIZE, 3, padding=1)
         # One capsule more than there are labels: harmless words need somewhere to go.
         self.outputs = labels + 1
-        self.transforms = nn.Parameter(torch.randn(CAPSULES_PER_TOKEN, CAPSULE_SIZE, self.outputs * CAPSULE_SIZE) / 8)
+        self.transforms = nn.Parameter(
+            torch.randn(CAPSULES_PER_TOKEN, CAPSULE_SIZE, self.outputs * CAPSULE_SIZE) / 8
+        )
         self.sharpness = nn.Parameter(torch.ones(labels))
         self.bias = nn.Parameter(torch.zeros(labels))
 

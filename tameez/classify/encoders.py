@@ -49,7 +49,9 @@ def pretrained_encoder(name: str) -> Encoder:
             "Check the name and the network, or give a folder that holds the model."
         ) from error
     if wrapped.cls_token_id is None or wrapped.sep_token_id is None:
-        raise TameezError(f"{name} is not a BERT-family encoder: it has no [CLS] and [SEP]. Choose one that is.")
+        raise TameezError(
+            f"{name} is not a BERT-family encoder: it has no [CLS] and [SEP]. Choose one that is."
+        )
     tokenizer = wrapped.backend_tokenizer
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -65,7 +67,9 @@ def blank_encoder(description: dict[str, Any]) -> nn.Module:
 def _for_training(module: Any) -> nn.Module:
     if getattr(module, "pooler", None) is not None:
         module.pooler = None  # no head reads it
-    # Drawing dropout masks inside the encoder takes a third of a CPU step. The head has its own.
+    # On posts this short, the fused kernel's backward pass doubles the time of a CPU step.
+    module.set_attn_implementation("eager")
+    # Drawing dropout masks inside the encoder is slow on a CPU. The head has its own.
     for layer in module.modules():
         if isinstance(layer, nn.Dropout):
             layer.p = 0.0

@@ -15,12 +15,16 @@ class NGrams(nn.Module):
 
     def __init__(self, input_size: int, size: int) -> None:
         super().__init__()
-        self.filters = nn.ModuleList(nn.Conv1d(input_size, size, width, padding=width - 1) for width in NGRAM_WIDTHS)
+        self.filters = nn.ModuleList(
+            nn.Conv1d(input_size, size, width, padding=width - 1) for width in NGRAM_WIDTHS
+        )
         self.output_size = size * len(NGRAM_WIDTHS)
 
     def forward(self, tokens: Tensor, mask: Tensor) -> Tensor:
         channels = (tokens * mask[..., None]).transpose(1, 2)
-        features = [layer(channels)[..., width - 1 :] for width, layer in zip(NGRAM_WIDTHS, self.filters, strict=True)]
+        features = [
+            layer(channels)[..., width - 1 :] for width, layer in zip(NGRAM_WIDTHS, self.filters, strict=True)
+        ]
         return torch.cat(features, 1).relu().transpose(1, 2) * mask[..., None]
 
 

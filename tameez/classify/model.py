@@ -27,8 +27,13 @@ class ClassifierNetwork(nn.Module):
 
     def encode(self, readings: list[str]) -> list[list[int]]:
         """The ids of each normalised text's first window, between the opening and closing tokens."""
-        encoded = self.tokenizer.encode_batch([text or SOMEONE for text in readings], add_special_tokens=False)
-        return [[self.config.opening_id, *each.ids[: self.config.window], self.config.closing_id] for each in encoded]
+        encoded = self.tokenizer.encode_batch(
+            [text or SOMEONE for text in readings], add_special_tokens=False
+        )
+        return [
+            [self.config.opening_id, *each.ids[: self.config.window], self.config.closing_id]
+            for each in encoded
+        ]
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """(batch, time) twice -> logits (batch, labels)."""
@@ -50,7 +55,7 @@ class ClassifierNetwork(nn.Module):
         mask = torch.tensor([[1] * 7, [1] * 4 + [0] * 3])
         axes = {0: "batch", 1: "time"}
         graph = onnx_graph(self, "forward", {"ids": (ids, axes), "mask": (mask, axes)}, ["logits"], weights)
-        write_folder(folder, self.config, self.tokenizer, weights, {"classifier": graph})
+        write_folder(folder, self.config, self.tokenizer, weights, {"classifier.onnx": graph})
 
     @classmethod
     def load(cls, path: Path | str) -> "ClassifierNetwork":

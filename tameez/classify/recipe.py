@@ -10,6 +10,7 @@ from tameez.training.recipes import Count, Schedule, Settings, Weight
 
 class ClassifierRecipe(Settings, frozen=True, kw_only=True):
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    word_vectors: str = ""  # in place of the encoder: a GloVe text file, or "corpus" to train vectors
     head: Head = "capsule"
     head_size: Count = 64
     window: Annotated[int, msgspec.Meta(ge=8, le=510)] = 96
@@ -19,3 +20,7 @@ class ClassifierRecipe(Settings, frozen=True, kw_only=True):
     embedding_rate: Weight = 0.3  # and its table of tokens at this one
     quantise: bool = False
     schedule: Schedule = Schedule()
+
+    def __post_init__(self) -> None:
+        if self.word_vectors and self.head == "pooled":
+            raise ValueError("word vectors have no [CLS] to pool, so choose another head")

@@ -14,6 +14,7 @@ from tameez.classify.encoders import pretrained_encoder
 from tameez.classify.model import ClassifierNetwork
 from tameez.classify.recipe import ClassifierRecipe
 from tameez.classify.vocabulary import extend_vocabulary
+from tameez.classify.word_vectors import word_vector_encoder
 from tameez.corpora.datasets import Labelled
 from tameez.runtime.config import ClassifierConfig, Label
 from tameez.text.view import normalised
@@ -23,26 +24,40 @@ from tameez.training.loop import Task, train
 _MOST_DEV_ROWS = 1000  # for each corpus
 
 
-def train_classifier(data: Labelled, folder: Path | str, recipe: ClassifierRecipe | None = None) -> None:
-    """Train into `folder`, or go on from the checkpoint there. `Detoxifier(classifier=folder)` runs it."""
+def train_classifier(
+    folder: Path | str,
+    recipe: ClassifierRecipe | None = None,
+    *,
+    posts: Labelled,
+    start_from: Path | str | None = None,
+) -> None:
+    """Train into `folder`, or go on from the checkpoint there. `Detoxifier(classifier=folder)` runs it.
+
+    `start_from` is a trained classifier, whose shape and vocabulary then replace the recipe's.
+    """
     folder, recipe = Path(folder), recipe or ClassifierRecipe()
     torch.manual_seed(recipe.schedule.seed)
-    task = ClassifierTask(data, recipe)
+    task = ClassifierTask(posts, recipe, ClassifierNetwork.load(start_from) if start_from else None)
     if train(task, recipe.schedule, folder):
         logits = task.dev_logits()
         config = task.network.config
-        config.labels = [calibrated(name, logits[:, at], task.dev) for at, name in enumerate(data.labels)]
-        config.made_from = {"recipe": msgspec.to_builtins(recipe), "rows": data.training_rows()}
+        config.labels = [calibrated(name, logits[:, at], task.dev) for at, name in enumerate(posts.labels)]
+        config.made_from = {"recipe": msgspec.to_builtins(recipe), "rows": posts.training_rows()}
         task.network.save(folder, recipe.quantise)
 
 
 class ClassifierTask(Task):
-    def __init__(self, data: Labelled, recipe: ClassifierRecipe) -> None:
+    def __init__(
+        self, data: Labelled, recipe: ClassifierRecipe, start: ClassifierNetwork | None = None
+    ) -> None:
         super().__init__()
         self.data, self.recipe = data, recipe
+        self._started_from = [start.config.checksums] if start else []
         rows = data.split("train")
         readings = [normalised(text) for text in rows["text"]]
-        self.network = _new_network(recipe, data.labels, readings)
+        self.network = (
+            _relabelled(start, data.labels) if start else _new_network(recipe, data.labels, readings)
+        )
         self.ids = self.network.encode(readings)
         self.corpora = rows["corpus"].tolist()
         self.targets = torch.tensor(rows[list(data.labels)].to_numpy(np.float32))
@@ -50,7 +65,7 @@ class ClassifierTask(Task):
         self.dev_ids = self.network.encode([normalised(text) for text in self.dev["text"]])
 
     def identity(self) -> object:
-        return [self.recipe, self.data.digest()]
+        return [self.recipe, self.data.digest(), *self._started_from]
 
     def parameter_groups(self) -> list[dict]:
         rate, table = self.recipe.schedule.learning_rate, self.network.embeddings.weight
@@ -99,8 +114,12 @@ def masked_loss(logits: Tensor, targets: Tensor) -> Tensor:
 
 
 def _new_network(recipe: ClassifierRecipe, labels: tuple[str, ...], readings: list[str]) -> ClassifierNetwork:
-    encoder = pretrained_encoder(recipe.encoder)
-    if recipe.extra_words:
+    encoder = (
+        word_vector_encoder(recipe.word_vectors, readings)
+        if recipe.word_vectors
+        else pretrained_encoder(recipe.encoder)
+    )
+    if recipe.extra_words and not recipe.word_vectors:
         extend_vocabulary(encoder, readings, recipe.extra_words, recipe.extra_words_guide)
     config = ClassifierConfig(
         labels=[Label(name) for name in labels],
@@ -112,3 +131,15 @@ def _new_network(recipe: ClassifierRecipe, labels: tuple[str, ...], readings: li
         closing_id=encoder.closing_id,
     )
     return ClassifierNetwork(config, encoder.tokenizer, encoder.module)
+
+
+def _relabelled(start: ClassifierNetwork, labels: tuple[str, ...]) -> ClassifierNetwork:
+    """The same network for other labels. Only the layers sized by their number start afresh."""
+    config = msgspec.structs.replace(start.config, labels=[Label(name) for name in labels])
+    network = ClassifierNetwork(config, start.tokenizer, start.encoder)
+    fresh = network.head.state_dict()
+    kept = {
+        name: weight for name, weight in start.head.state_dict().items() if weight.shape == fresh[name].shape
+    }
+    network.head.load_state_dict(fresh | kept)
+    return network

@@ -32,7 +32,9 @@ def extend_vocabulary(encoder: Encoder, readings: Iterable[str], words: int, gui
     """Add the `words` commonest words that the tokenizer splits, the lexicon, emoji and Devanagari syllables."""
     description = json.loads(encoder.tokenizer.to_str())
     if description["model"]["type"] != "WordPiece":
-        raise TameezError("extra_words needs an encoder with a WordPiece vocabulary, as BERT has. Set it to 0.")
+        raise TameezError(
+            "extra_words needs an encoder with a WordPiece vocabulary, as BERT has. Set it to 0."
+        )
     vocabulary: dict[str, int] = description["model"]["vocab"]
     counts = Counter(word for text in readings for word in text.split())
     added = _new_tokens(counts, words, vocabulary)
@@ -59,9 +61,13 @@ def _new_tokens(counts: Counter[str], words: int, known: dict[str, int]) -> list
 
 def _meanings(tokens: list[str], counts: Counter[str]) -> list[str]:
     """Each token in the form that the guide knows best: Hinglish in Devanagari, an emoji by its name."""
-    in_devanagari = {romanise(word): word for word, _ in counts.most_common()[::-1] if _DEVANAGARI.fullmatch(word)}
+    in_devanagari = {
+        romanise(word): word for word, _ in counts.most_common()[::-1] if _DEVANAGARI.fullmatch(word)
+    }
     return [
-        emoji.demojize(in_devanagari.get(token, token.removeprefix("##")), delimiters=("", "")).replace("_", " ")
+        emoji.demojize(in_devanagari.get(token, token.removeprefix("##")), delimiters=("", "")).replace(
+            "_", " "
+        )
         for token in tokens
     ]
 

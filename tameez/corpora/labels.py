@@ -78,8 +78,11 @@ RULES: dict[str, dict[str, Rule]] = {
     "paradetox": _REWRITABLE,
     "written-rewrites": _REWRITABLE,
     "written-contrasts": {
-        label: Rule(f"labels.str.contains('{label}')", f"not labels.str.contains('{label}')") for label in LABELS
-    },
+        label: Rule(f"labels.str.contains('{label}')", f"not labels.str.contains('{label}')")
+        for label in LABELS
+    }
+    # The public corpora disagree on whether politely worded hate is offensive.
+    | {"offensive": Rule("labels.str.contains('offensive')", "labels == ''")},
 }
 
 
@@ -97,12 +100,16 @@ def labelled(name: str, rows: pd.DataFrame) -> pd.DataFrame:
         slur=["slur" in found for found in kinds],
         gendered=[bool(found & {"sexist", "sexual"}) for found in kinds],
     )
-    table = rows[["text"]].assign(**dict.fromkeys(LABELS, np.nan))
-    for label, rule in RULES[name].items():
+    return apply_rules(dict.fromkeys(LABELS, Rule()) | RULES[name], rows)
+
+
+def apply_rules(rules: dict[str, Rule], rows: pd.DataFrame) -> pd.DataFrame:
+    table = rows[["text"]].assign(**dict.fromkeys(rules, np.nan))
+    for label, rule in rules.items():
         for value, expression in ((0.0, rule.negative), (1.0, rule.positive)):
             if expression:
                 table.loc[rows.query(expression, engine="python").index, label] = value
-    return table.dropna(subset=list(LABELS), how="all").reset_index(drop=True)
+    return table.dropna(subset=list(rules), how="all").reset_index(drop=True)
 
 
 def rude_kinds(text: str) -> set[str]:

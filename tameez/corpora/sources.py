@@ -32,7 +32,9 @@ class Source(msgspec.Struct, frozen=True):
 
 @cache
 def catalogue() -> dict[str, Source]:
-    return msgspec.toml.decode(Path(__file__).with_name("catalogue.toml").read_bytes(), type=dict[str, Source])
+    return msgspec.toml.decode(
+        Path(__file__).with_name("catalogue.toml").read_bytes(), type=dict[str, Source]
+    )
 
 
 def source(name: str) -> Source:

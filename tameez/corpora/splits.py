@@ -60,7 +60,8 @@ class PublicCorpora:
         table["fingerprint"] = table["text"].map(fingerprint)
         if "split" not in table:
             table["split"] = "train" if is_written or source(corpus).use == "train" else "test"
-        if not (table["split"] == "dev").any():
+        # Model-written rows come in look-alike sets, so a dev split of them would flatter.
+        if not is_written and not (table["split"] == "dev").any():
             # By hash, so that a text is on the same side in every corpus and on every machine.
             drawn = table["fingerprint"].map(lambda text: zlib.crc32(text.encode()) % 100 < DEV_PERCENT)
             table.loc[drawn & (table["split"] == "train"), "split"] = "dev"

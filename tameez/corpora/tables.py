@@ -103,12 +103,16 @@ def _trac(language: str, folder: Path) -> pd.DataFrame:
 
 
 def _bullyexplain(folder: Path) -> pd.DataFrame:
-    table = pd.read_excel(folder / "BullyExplain.xlsx").rename(columns={"tweet": "text", "Bully_Label": "label"})
+    table = pd.read_excel(folder / "BullyExplain.xlsx").rename(
+        columns={"tweet": "text", "Bully_Label": "label"}
+    )
     return _every_fifth_is_test(table).dropna(subset="label")
 
 
 def _phinc(folder: Path) -> pd.DataFrame:
-    return _every_fifth_is_test(pd.read_csv(folder / "hinglish_phinc.csv").rename(columns={"Sentence": "text"}))
+    return _every_fifth_is_test(
+        pd.read_csv(folder / "hinglish_phinc.csv").rename(columns={"Sentence": "text"})
+    )
 
 
 def _hinglish_top(folder: Path) -> pd.DataFrame:
@@ -132,7 +136,9 @@ def _everyday_tweets(folder: Path) -> pd.DataFrame:
 
 
 def _toxic_spans(folder: Path) -> pd.DataFrame:
-    return _joined(lambda name: pd.read_csv(folder / f"tsd_{name}.csv"), train="train", trial="dev", test="test")
+    return _joined(
+        lambda name: pd.read_csv(folder / f"tsd_{name}.csv"), train="train", trial="dev", test="test"
+    )
 
 
 def _hatecheck(folder: Path) -> pd.DataFrame:
@@ -187,7 +193,10 @@ TABLES: dict[str, tuple[str, Callable[[Path], pd.DataFrame]]] = {
     "hatecheck": ("hatecheck", _hatecheck),
     "hatecheck-hin": ("hatecheck-hin", _hatecheck_hindi),
     "paradetox": ("paradetox", _paradetox),
-    "paradetox-pilot": ("paradetox-pilot", partial(_rewrites, "parallel_detoxification_dataset_small.tsv", "\t")),
+    "paradetox-pilot": (
+        "paradetox-pilot",
+        partial(_rewrites, "parallel_detoxification_dataset_small.tsv", "\t"),
+    ),
     "mukherjee-hi": ("mukherjee-hi", partial(_rewrites, "hi_parallel_detoxification.test.csv", ",")),
     "written-contrasts": (WRITTEN, partial(_written, "contrasts.tsv")),
     "written-rewrites": (WRITTEN, partial(_written, "rewrites.tsv")),

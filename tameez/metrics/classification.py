@@ -14,7 +14,9 @@ def macro_f1(gold: np.ndarray, predicted: np.ndarray) -> float:
 
 def classification_figures(gold: np.ndarray, predicted: np.ndarray) -> dict:
     """Percentages, a 95% interval for macro-F1, and the confusion matrix as [gold][predicted]."""
-    by_class = 100 * np.array(precision_recall_fscore_support(gold, predicted, labels=CLASSES, zero_division=0)[:3])
+    by_class = 100 * np.array(
+        precision_recall_fscore_support(gold, predicted, labels=CLASSES, zero_division=0)[:3]
+    )
     return {
         "posts": len(gold),
         "accuracy": 100 * float(accuracy_score(gold, predicted)),

@@ -1,6 +1,7 @@
 """A trained classifier, run without torch."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -26,18 +27,20 @@ class Classifier:
         self._shift = np.array([label.shift for label in config.labels])
         self._tokenizer = self.folder.tokenizer()
         (self._session,) = self.folder.sessions("classifier")
+        # A rewrite asks about the same sentence more than once, and dumps repeat their retweets.
+        self._logits = lru_cache(maxsize=4096)(self._window_logits)
 
     def scores(self, reading: str) -> dict[str, float]:
         """Calibrated probabilities for a normalised text. A long one scores as its worst window."""
         ids = self._tokenizer.encode(reading or SOMEONE, add_special_tokens=False).ids
-        logits = np.max([self._logits(window) for window in windows(ids, self._config.window)], axis=0)
+        logits = np.max([self._logits(tuple(window)) for window in windows(ids, self._config.window)], axis=0)
         probabilities = 0.5 + 0.5 * np.tanh((logits * self._scale + self._shift) / 2)
         return dict(zip(self.thresholds, probabilities.round(4).tolist(), strict=True))
 
     def flags(self, scores: Mapping[str, float]) -> list[str]:
         return [name for name, threshold in self.thresholds.items() if scores[name] >= threshold]
 
-    def _logits(self, window: list[int]) -> np.ndarray:
+    def _window_logits(self, window: tuple[int, ...]) -> np.ndarray:
         # One window a call: int8 activations are scaled by call, so a batch would sway its members.
         ids = np.array([[self._config.opening_id, *window, self._config.closing_id]], dtype=np.int64)
         return self._session.run(None, {"ids": ids, "mask": np.ones_like(ids)})[0][0]

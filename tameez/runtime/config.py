@@ -57,4 +57,3 @@ class NormalizerConfig(ModelConfig, tag="normalizer", kw_only=True):
     writable_size: int  # tokens that can be written without being copied
     start_id: int
     end_id: int
-    longest_input: int  # tokens

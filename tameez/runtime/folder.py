@@ -27,6 +27,7 @@ class ModelFolder(Generic[Config]):
 
     def __init__(self, path: Path | str, kind: type[Config]) -> None:
         self.path = Path(path)
+        self.name = "bundled" if self.path.parent == BUNDLED else self.path.resolve().name
         self._kind = kind.__struct_config__.tag
         if not (self.path / CONFIG).is_file():
             raise TameezError(
@@ -41,14 +42,14 @@ class ModelFolder(Generic[Config]):
                 raise self._damaged(f"{name} is missing")
 
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer.from_buffer(self._read(TOKENIZER))
+        return Tokenizer.from_buffer(self.read(TOKENIZER))
 
     def weights(self) -> dict[str, np.ndarray]:
-        return safetensors.numpy.load(self._read(WEIGHTS))
+        return safetensors.numpy.load(self.read(WEIGHTS))
 
     def sessions(self, *graphs: str) -> list[onnxruntime.InferenceSession]:
         weights = self.weights()
-        return [_session(self._read(f"{graph}.onnx"), weights) for graph in graphs]
+        return [_session(self.read(f"{graph}.onnx"), weights) for graph in graphs]
 
     def _parse(self, raw: bytes, kind: type[Config]) -> Config:
         try:
@@ -59,14 +60,16 @@ class ModelFolder(Generic[Config]):
                     f"{self.path} is not a tameez model. Name a folder made by `tameez train {self._kind}`."
                 )
             if version > FORMAT_VERSION:
-                raise TameezError(f"{self.path} was made by a newer tameez (format {version}). Upgrade tameez.")
+                raise TameezError(
+                    f"{self.path} was made by a newer tameez (format {version}). Upgrade tameez."
+                )
             if header.get("kind") != self._kind:
                 raise TameezError(f"{self.path} holds a {header.get('kind')}. Name a {self._kind}'s folder.")
             return msgspec.convert(header, kind)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise self._damaged(f"{CONFIG} cannot be read ({error})") from error
 
-    def _read(self, name: str) -> bytes:
+    def read(self, name: str) -> bytes:
         if name not in self.config.checksums:
             raise self._damaged(f"{CONFIG} does not list {name}")
         content = (self.path / name).read_bytes()
@@ -84,11 +87,11 @@ def write_folder(
     config: ModelConfig,
     tokenizer: Tokenizer,
     weights: dict[str, np.ndarray],
-    graphs: Mapping[str, bytes],
+    other_files: Mapping[str, bytes],
 ) -> None:
     """The config is written last, so a half-written folder is never taken for a model."""
     files = {TOKENIZER: tokenizer.to_str().encode(), WEIGHTS: safetensors.numpy.save(weights)}
-    files |= {f"{name}.onnx": graph for name, graph in graphs.items()}
+    files |= other_files
     path.mkdir(parents=True, exist_ok=True)
     (path / CONFIG).unlink(missing_ok=True)
     for name, content in files.items():

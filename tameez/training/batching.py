@@ -11,7 +11,9 @@ from tameez.training.recipes import Schedule
 _BATCHES_SORTED_TOGETHER = 50
 
 
-def epoch_batches(corpora: Sequence[str], lengths: Sequence[int], schedule: Schedule, epoch: int) -> list[np.ndarray]:
+def epoch_batches(
+    corpora: Sequence[str], lengths: Sequence[int], schedule: Schedule, epoch: int
+) -> list[np.ndarray]:
     """Row numbers in batches of like length. `corpora` and `lengths` have an entry for each row."""
     random = np.random.default_rng([schedule.seed, epoch])
     rows = random.permutation(_epoch_rows(np.asarray(corpora), schedule, epoch))

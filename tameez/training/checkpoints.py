@@ -22,15 +22,25 @@ class Progress(msgspec.Struct):
 
     @property
     def epochs_since_best(self) -> int:
-        return len(self.dev_scores) - 1 - self.dev_scores.index(max(self.dev_scores)) if self.dev_scores else 0
+        return (
+            len(self.dev_scores) - 1 - self.dev_scores.index(max(self.dev_scores)) if self.dev_scores else 0
+        )
 
 
 def trained_weights(model: nn.Module) -> dict[str, Tensor]:
-    return {name: weight.detach().cpu().clone() for name, weight in model.named_parameters() if weight.requires_grad}
+    return {
+        name: weight.detach().cpu().clone()
+        for name, weight in model.named_parameters()
+        if weight.requires_grad
+    }
 
 
 def save(
-    folder: Path, progress: Progress, model: nn.Module, optimizer: torch.optim.Optimizer, best: dict[str, Tensor]
+    folder: Path,
+    progress: Progress,
+    model: nn.Module,
+    optimizer: torch.optim.Optimizer,
+    best: dict[str, Tensor],
 ) -> None:
     tensors = {f"model/{name}": weight for name, weight in trained_weights(model).items()}
     tensors |= {f"best/{name}": weight for name, weight in best.items()}

@@ -20,7 +20,12 @@ def stored_weights(model: nn.Module, quantise: bool) -> dict[str, np.ndarray]:
     stored = {}
     for name, tensor in model.state_dict().items():
         weight = np.ascontiguousarray(tensor.cpu().numpy())
-        if quantise and weight.ndim == 2 and weight.dtype == np.float32 and weight.size >= _SMALLEST_QUANTISED:
+        if (
+            quantise
+            and weight.ndim == 2
+            and weight.dtype == np.float32
+            and weight.size >= _SMALLEST_QUANTISED
+        ):
             scale = np.maximum(np.abs(weight).max(axis=1, keepdims=True) / 127, 1e-12)
             stored[name + SCALE_SUFFIX] = scale
             weight = np.round(weight / scale).astype(np.int8)
@@ -109,7 +114,9 @@ def _with_int8_weights(nodes: list[onnx.NodeProto], quantised: set[str]) -> list
     def scaled(values: str, scales: str, output: str) -> str:
         return add("Mul", [add("Cast", [values], f"{output}/cast", to=TensorProto.FLOAT), scales], output)
 
-    transposed = {n.output[0]: n.input[0] for n in nodes if n.op_type == "Transpose" and n.input[0] in quantised}
+    transposed = {
+        n.output[0]: n.input[0] for n in nodes if n.op_type == "Transpose" and n.input[0] in quantised
+    }
     for node in nodes:
         output = node.output[0]
         if node.op_type == "MatMul" and node.input[1] in transposed:
@@ -119,7 +126,9 @@ def _with_int8_weights(nodes: list[onnx.NodeProto], quantised: set[str]) -> list
             add("DynamicQuantizeMatMul", [node.input[0], columns, scales], output, domain="com.microsoft")
         elif node.op_type == "Gather" and node.input[0] in quantised:
             rows = add("Gather", list(node.input), f"{output}/rows")
-            scaled(rows, add("Gather", [node.input[0] + SCALE_SUFFIX, node.input[1]], f"{output}/scales"), output)
+            scaled(
+                rows, add("Gather", [node.input[0] + SCALE_SUFFIX, node.input[1]], f"{output}/scales"), output
+            )
         else:
             node.input[:] = [
                 scaled(name, name + SCALE_SUFFIX, f"{name}/float") if name in quantised else name

@@ -69,8 +69,12 @@ def train(task: Task, schedule: Schedule, folder: Path) -> bool:
     saved_at = time.monotonic()
 
     with (
-        SummaryWriter(str(folder / "logs"), purge_step=progress.step + 1) if is_main else nullcontext() as log,
-        tqdm(desc=folder.name, total=all_steps, initial=progress.step, disable=None if is_main else True) as bar,
+        SummaryWriter(str(folder / "logs"), purge_step=progress.step + 1)
+        if is_main
+        else nullcontext() as log,
+        tqdm(
+            desc=folder.name, total=all_steps, initial=progress.step, disable=None if is_main else True
+        ) as bar,
     ):
         while progress.step < all_steps and progress.epochs_since_best < schedule.patience:
             epoch, done = divmod(progress.step, epoch_steps)
@@ -84,7 +88,9 @@ def train(task: Task, schedule: Schedule, folder: Path) -> bool:
                 with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=in_bfloat16):
                     losses = model(batches[(at * processes + accelerator.process_index) % len(batches)])
                 if not losses["total"].isfinite():
-                    raise TameezError("The loss is no longer a number. Lower learning_rate and use a new folder.")
+                    raise TameezError(
+                        "The loss is no longer a number. Lower learning_rate and use a new folder."
+                    )
                 accelerator.backward(losses["total"])
                 accelerator.clip_grad_norm_(task.parameters(), schedule.gradient_clip)
                 optimizer.step()

@@ -38,4 +38,6 @@ def read_recipe(path: Path | str, kind: type[Recipe]) -> Recipe:
     except OSError as error:
         raise TameezError(f"Cannot read the recipe {path}: {error.strerror}. Check the path.") from error
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise TameezError(f"The recipe {path} is not valid: {error}. docs/training.md lists the keys.") from error
+        raise TameezError(
+            f"The recipe {path} is not valid: {error}. docs/training.md lists the keys."
+        ) from error

@@ -1,0 +1,55 @@
+"""One public corpus at a time, with its publisher's own labels: what figures are measured on."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from tameez.corpora.datasets import Labelled, Pairs
+from tameez.corpora.labels import RULES, Rule, apply_rules
+from tameez.corpora.splits import PublicCorpora, Split
+
+ALL_SPLITS: tuple[Split, ...] = ("train", "dev", "test")
+PAIR_CORPORA = ("paradetox", "paradetox-pilot", "mukherjee-hi")
+
+_ULI = {"offensive": Rule("l3 == 1", "l3 == 0"), "sexist": RULES["uli-en"]["sexist"]}
+_HATE_CASES = {"hate": Rule("label == 'hateful'", "label != 'hateful'")}
+_UNLABELLED = {"abusive": Rule(negative="text == text")}
+_AGGRESSION = {"aggressive": Rule("label != 'NAG'", "label == 'NAG'")}
+
+# Unlike the rules for training, these mask nothing that the publisher labelled.
+GOLD: dict[str, dict[str, Rule]] = {
+    "uli-en": _ULI,
+    "uli-hi": _ULI,
+    "olid": {"offensive": Rule("label == 1", "label == 0")},
+    "davidson": {"offensive": Rule("label < 2", "label == 2")},
+    "bullyexplain": {"bullying": Rule("label == 'Bully'", "label == 'Non_bully'")},
+    "trac1-en": _AGGRESSION,
+    "trac1-hi": _AGGRESSION,
+    "hatecheck": _HATE_CASES,
+    "hatecheck-hin": _HATE_CASES,
+    "everyday-tweets": _UNLABELLED,
+    "phinc": _UNLABELLED,
+    **{name: {"sexist": RULES[name]["sexist"]} for name in ("edos", "guest-misogyny")},
+    **{
+        name: {"hate": RULES[name]["hate"]}
+        for name in ("hatexplain", "dynahate", "measuring-hate", "hatemoji-build", "thar")
+    },
+}
+
+
+def public_labelled(name: str, corpora: PublicCorpora, splits: Sequence[Split] = ALL_SPLITS) -> Labelled:
+    """`name` is a key of GOLD. Asking for the test split alone needs no other corpus's files."""
+    parts = [apply_rules(GOLD[name], corpora.rows(name, split)).assign(split=split) for split in splits]
+    return Labelled(pd.concat(parts, ignore_index=True).assign(corpus=name), tuple(GOLD[name]))
+
+
+def public_pairs(name: str, corpora: PublicCorpora, splits: Sequence[Split] = ALL_SPLITS) -> Pairs:
+    """`name` is one of PAIR_CORPORA. ParaDetox's test split is paradetox-pilot."""
+    parts = []
+    for split in splits:
+        rows = corpora.rows("paradetox-pilot" if (name, split) == ("paradetox", "test") else name, split)
+        rows = rows.dropna(subset="civil")
+        parts.append(rows[~corpora.is_held_out(rows["civil"])] if split == "train" and len(rows) else rows)
+    return Pairs(
+        pd.concat(parts, ignore_index=True).assign(corpus=name)[["corpus", "split", "text", "civil"]]
+    )

@@ -1,0 +1,180 @@
+"""The normalizer: a recurrent encoder-decoder with a style input, Bahdanau attention and copying.
+
+It predicts a *slot*: one for each writable token, then one for each source position. A source token that
+is writable shares the writable slot, so writing a word and copying it add up.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from tameez.normalize.attention import Attention
+from tameez.runtime.config import NormalizerConfig
+from tameez.training.recurrent import Recurrent
+
+CELLS = {"rnn": nn.RNNCell, "lstm": nn.LSTMCell, "gru": nn.GRUCell}
+
+
+class Source(NamedTuple):
+    ids: Tensor  # (batch, source)
+    mask: Tensor  # (batch, source), as floats
+    memory: Tensor  # (batch, source, memory)
+    keys: Tensor  # (batch, source, attention)
+    slots: Tensor  # (batch, source): the slot of each source token
+    slot_ids: Tensor  # (batch, slots): the token of each slot
+
+
+class State(NamedTuple):
+    hidden: Tensor  # (batch, decoder), with an LSTM's cell state appended
+    weights: Tensor  # (batch, source): the last step's attention
+    pointer: Tensor  # (batch, source): where the last copied token stood
+
+
+class NormalizerNetwork(nn.Module):
+    writable: Tensor
+
+    def __init__(self, config: NormalizerConfig) -> None:
+        super().__init__()
+        self.config = config
+        shape = config.architecture
+        embedding, self.decoder_size = shape.embedding_size, 2 * shape.hidden_size
+        self.register_buffer("writable", torch.zeros(config.writable_size, dtype=torch.long))
+        self.embeddings = nn.Embedding(config.vocabulary_size, embedding)
+        self.styles = nn.Embedding(2, embedding)
+        self.dropout = nn.Dropout(shape.dropout)
+        # A one-way encoder is as wide as both directions together, so that baselines differ in kind alone.
+        width = shape.hidden_size if shape.bidirectional else self.decoder_size
+        self.encoder = Recurrent(shape.cell, embedding, width, shape.bidirectional)
+        self.bridge = nn.Linear(self.decoder_size, self.decoder_size * (2 if shape.cell == "lstm" else 1))
+        self.attention = (
+            Attention(self.decoder_size + embedding, self.decoder_size, shape.hidden_size, shape.copy)
+            if shape.attention
+            else None
+        )
+        self.cell = CELLS[shape.cell](embedding + self.decoder_size, self.decoder_size)
+        feature_size = embedding + 2 * self.decoder_size
+        self.readout = nn.Linear(feature_size, embedding)
+        self.output_bias = nn.Parameter(torch.zeros(config.writable_size))
+        self.copy_gate = nn.Linear(feature_size, 1) if shape.copy else None
+
+    def encode(
+        self, ids: Tensor, mask: Tensor, style: Tensor, vectors: Tensor | None = None
+    ) -> tuple[Source, State]:
+        """Read tokens (batch, source) that are in `style` (batch). `vectors` stands in for their embeddings."""
+        mask = mask.float()
+        vectors = self.embeddings(ids) if vectors is None else vectors
+        memory, summary = self.encoder(self.dropout(vectors + self.styles(style)[:, None]), mask)
+        if self.attention is None:
+            memory = keys = summary[:, None]  # every step gets the same context
+        else:
+            keys = self.attention.keys(memory)
+        slot_ids = torch.cat([self.writable[None].expand(ids.shape[0], -1), ids], 1)
+        source = Source(ids, mask, memory, keys, self.slots_of(ids, ids, mask), slot_ids)
+        return source, State(self.bridge(summary).tanh(), torch.zeros_like(mask), torch.zeros_like(mask))
+
+    def slots_of(self, tokens: Tensor, source_ids: Tensor, mask: Tensor) -> Tensor:
+        """The slot of each token (batch, time), or -1 where it can be neither written nor copied."""
+        count = self.config.writable_size
+        everything = torch.full((self.config.vocabulary_size,), -1, device=tokens.device)
+        written = everything.scatter(0, self.writable, torch.arange(count, device=tokens.device))[tokens]
+        if self.copy_gate is None:
+            return written
+        matches = (tokens[:, :, None] == source_ids[:, None]).float() * mask[:, None]
+        copied = torch.where(matches.sum(-1) > 0, count + matches.argmax(-1), -1)
+        return torch.where(written >= 0, written, copied)
+
+    def advance(self, token: Tensor, style: Tensor, state: State, source: Source) -> tuple[Tensor, State]:
+        """Take the last token written (batch) and the style wanted; give features (batch, feature)."""
+        vector = self.dropout(self.embeddings(token) + self.styles(style))
+        hidden, weights, pointer = state
+        if self.attention is None:
+            context = source.memory[:, 0].expand(vector.shape[0], -1)
+        else:
+            if self.copy_gate is not None:
+                # The pointer moves as far as the token was the one attended to, and else stays.
+                copied = weights * (source.ids == token[:, None]).float()
+                copied = copied / (copied.sum(-1, keepdim=True) + 0.02)
+                pointer = copied + (1 - copied.sum(-1, keepdim=True)) * pointer
+            query = torch.cat([hidden[:, : self.decoder_size], vector], -1)
+            weights = self.attention(query, source.keys, source.mask, pointer)
+            context = (weights[:, None] @ source.memory)[:, 0]
+        inputs = torch.cat([vector, context], -1)
+        if isinstance(self.cell, nn.LSTMCell):
+            hidden = torch.cat(
+                self.cell(inputs, (hidden[:, : self.decoder_size], hidden[:, self.decoder_size :])), -1
+            )
+        else:
+            hidden = self.cell(inputs, hidden)
+        return torch.cat([inputs, hidden[:, : self.decoder_size]], -1), State(hidden, weights, pointer)
+
+    def distribution(self, features: Tensor, weights: Tensor, source: Source) -> Tensor:
+        """features (batch, time, feature), weights (batch, time, source) -> probabilities (batch, time, slots)."""
+        features = self.dropout(features)
+        # The output layer is the embedding table, so a word seen only as input can still be written.
+        logits = self.readout(features).tanh() @ self.embeddings(self.writable).T / 2 + self.output_bias
+        written = torch.cat([logits.float().softmax(-1), torch.zeros_like(weights).float()], -1)
+        if self.copy_gate is None:
+            return written
+        gate = self.copy_gate(features).float().sigmoid()
+        return ((1 - gate) * written).scatter_add(
+            -1, source.slots[:, None].expand_as(weights), gate * weights
+        )
+
+    def teacher_forced(
+        self, target: Tensor, style: Tensor, state: State, source: Source
+    ) -> tuple[Tensor, Tensor]:
+        """For each token of `target` (batch, time), given those before it: probabilities, and attention."""
+        token = torch.full_like(target[:, 0], self.config.start_id)
+        features, weights = [], []
+        for following in target.unbind(1):
+            feature, state = self.advance(token, style, state, source)
+            features.append(feature)
+            weights.append(state.weights)
+            token = following
+        attention = torch.stack(weights, 1)
+        return self.distribution(torch.stack(features, 1), attention, source), attention
+
+    def step(self, token: Tensor, style: Tensor, state: State, source: Source) -> tuple[Tensor, State]:
+        """Probabilities (batch, slots) of the next token."""
+        features, state = self.advance(token, style, state, source)
+        return self.distribution(features[:, None], state.weights[:, None], source)[:, 0], state
+
+    @torch.no_grad()
+    def greedy(self, style: Tensor, state: State, source: Source) -> tuple[Tensor, Tensor]:
+        """A whole batch's likeliest tokens, each row closed by the end token: ids and mask (batch, time)."""
+        token = torch.full_like(source.ids[:, 0], self.config.start_id)
+        is_open = torch.ones_like(token, dtype=torch.bool)
+        tokens, mask = [], []
+        for steps_left in reversed(range(source.ids.shape[1] + 4)):
+            probabilities, state = self.step(token, style, state, source)
+            if not tokens:  # an empty sentence would leave a classifier nothing to read
+                probabilities = probabilities * (source.slot_ids != self.config.end_id)
+            token = source.slot_ids.gather(1, probabilities.argmax(-1, keepdim=True))[:, 0]
+            token = torch.where(is_open & (steps_left > 0), token, self.config.end_id)
+            tokens.append(token)
+            mask.append(is_open)
+            is_open = is_open & (token != self.config.end_id)
+            if not is_open.any():
+                break
+        return torch.stack(tokens, 1), torch.stack(mask, 1).long()
+
+    def reconstruction_loss(
+        self, target: Tensor, mask: Tensor, style: Tensor, state: State, source: Source
+    ) -> Tensor:
+        """Mean negative log-likelihood of the tokens of `target` that have a slot."""
+        probabilities, _ = self.teacher_forced(target, style, state, source)
+        slots = self.slots_of(target, source.ids, source.mask)
+        chosen = probabilities.gather(-1, slots.clamp(min=0)[..., None])[..., 0]
+        counted = mask * (slots >= 0)
+        return -((chosen + 1e-9).log() * counted).sum() / counted.sum()
+
+    def start_graph(self, ids: Tensor, style: Tensor) -> tuple[Tensor, ...]:
+        """`encode` with flat arguments, for ONNX."""
+        source, state = self.encode(ids, torch.ones_like(ids), style)
+        return (*source[1:], *state)
+
+    def step_graph(self, token: Tensor, style: Tensor, *tensors: Tensor) -> tuple[Tensor, ...]:
+        """`step` with flat arguments, for ONNX. One source serves all the beams."""
+        probabilities, state = self.step(token, style, State(*tensors[:3]), Source(*tensors[3:]))
+        return (probabilities, *state)

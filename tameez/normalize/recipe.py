@@ -1,0 +1,25 @@
+"""How a normalizer is built and trained."""
+
+from tameez.runtime.config import Architecture
+from tameez.training.recipes import Count, Schedule, Settings, Weight
+
+
+class LossWeights(Settings, frozen=True, kw_only=True):
+    """`pairs` applies to rewrite pairs, and the others to labelled posts. A loss of weight 0 is not computed."""
+
+    pairs: Weight = 1.0
+    forward: Weight = 1.0
+    backward: Weight = 1.0
+    transferred: Weight = 1.0  # the classifier's loss on the sentence in the other style
+    back_transferred: Weight = 1.0  # and on that sentence brought back
+
+
+class NormalizerRecipe(Settings, frozen=True, kw_only=True):
+    architecture: Architecture = Architecture()
+    writable_tokens: Count = 4000
+    longest_input: Count = 48  # tokens; longer pairs are left out, and longer posts are cut
+    losses: LossWeights = LossWeights()
+    # Before the model can repeat a sentence, its transfers are noise, and the losses on them teach nothing.
+    cycle_from_epoch: Count = 2
+    quantise: bool = False
+    schedule: Schedule = Schedule(epochs=10, learning_rate=3e-3)

@@ -1,0 +1,212 @@
+"""Training a normalizer on rewrite pairs, on labelled posts by cycle losses, or on both."""
+
+import warnings
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+from tokenizers.models import WordPiece
+from torch import Tensor
+
+from tameez.classify.model import ClassifierNetwork
+from tameez.corpora.datasets import Labelled, Pairs
+from tameez.errors import TameezError
+from tameez.metrics.overlap import sentence_chrf
+from tameez.normalize.cycle import cycle_losses, rudeness
+from tameez.normalize.examples import Encoding, Examples, writable_tokens
+from tameez.normalize.model import NormalizerNetwork
+from tameez.normalize.recipe import LossWeights, NormalizerRecipe
+from tameez.normalize.storage import TrainableNormalizer
+from tameez.runtime.config import NormalizerConfig
+from tameez.runtime.folder import BUNDLED
+from tameez.runtime.normalizer import CIVIL, RUDE, joined_tokens
+from tameez.training.batching import epoch_batches, padded, sorted_batches
+from tameez.training.loop import Task, train
+
+_MOST_DEV_SENTENCES = 400
+_COLLAPSES = {
+    "copied": (0.8, "copies {:.0%} of dev posts unchanged. Raise losses.transferred, or add pairs"),
+    "stock_phrase": (
+        0.3,
+        "gives one same output for {:.0%} of dev posts. Lower losses.transferred, or train longer",
+    ),
+}
+
+
+def train_normalizer(
+    folder: Path | str,
+    recipe: NormalizerRecipe | None = None,
+    *,
+    pairs: Pairs | None = None,
+    posts: Labelled | None = None,
+    classifier: Path | str | None = None,
+    start_from: Path | str | None = None,
+) -> None:
+    """Train into `folder`, or go on from the checkpoint there. `Detoxifier(normalizer=folder)` runs it.
+
+    The normalizer takes its vocabulary from `classifier` (by default the bundled one), which is frozen.
+    """
+    folder, recipe = Path(folder), recipe or NormalizerRecipe()
+    if pairs is None and posts is None:
+        raise TameezError("There is nothing to train on. Give rewrite pairs, labelled posts or both.")
+    coupled = ClassifierNetwork.load(classifier or BUNDLED / "classifier")
+    if not isinstance(coupled.tokenizer.model, WordPiece):
+        raise TameezError(
+            "A normalizer needs a classifier with a WordPiece vocabulary, as BERT has. Name one."
+        )
+    torch.manual_seed(recipe.schedule.seed)
+    task = NormalizerTask(
+        recipe, pairs, posts, coupled, TrainableNormalizer.load(start_from) if start_from else None
+    )
+    if not train(task, recipe.schedule, folder):
+        return
+    dev = task.dev_figures()
+    for figure, (limit, message) in _COLLAPSES.items():
+        if dev[figure] > limit:
+            warnings.warn(f"The normalizer has collapsed: it {message.format(dev[figure])}.", stacklevel=2)
+    rows = {name: data.training_rows() for name, data in (("pairs", pairs), ("posts", posts)) if data}
+    task.network.config.made_from = {"recipe": msgspec.to_builtins(recipe), "rows": rows, "dev": dev}
+    task.normalizer.save(folder, recipe.quantise)
+
+
+class NormalizerTask(Task):
+    """Row numbers count the pairs first and then the posts. No batch mixes the two."""
+
+    def __init__(
+        self,
+        recipe: NormalizerRecipe,
+        pairs: Pairs | None,
+        posts: Labelled | None,
+        classifier: ClassifierNetwork,
+        start: TrainableNormalizer | None = None,
+    ) -> None:
+        super().__init__()
+        self.recipe, self.classifier = recipe, classifier.requires_grad_(False)
+        self._identity = [recipe, classifier.config, start and start.network.config]
+        self._identity += [data and data.digest() for data in (pairs, posts)]
+        encoding = Encoding(classifier.tokenizer, classifier.config.closing_id, recipe.longest_input)
+        self.pairs = encoding.pairs(pairs.split("train")) if pairs else Examples()
+        self.posts = encoding.posts(posts, "train") if posts else Examples()
+        self.dev = _dev_references(encoding, pairs, posts)
+        if not (self.pairs.sources or self.posts.sources) or not self.dev:
+            raise TameezError(
+                "No usable rows are left to train or check on. A pair must change something, keep no rude word, "
+                f"and be under {recipe.longest_input} tokens (longest_input)."
+            )
+        if start and start.tokenizer.get_vocab() != classifier.tokenizer.get_vocab():
+            raise TameezError("The normalizer to start from has another vocabulary. Name its own classifier.")
+        self.normalizer = start or _new_normalizer(recipe, classifier, self.pairs, self.posts)
+        self.normalizer.words |= {
+            *self.pairs.civil_words,
+            *(w for w, n in self.posts.civil_words.items() if n > 1),
+        }
+        self.network = self.normalizer.network
+        self._is_warming_up, self._starts_trained = False, start is not None
+
+    def identity(self) -> object:
+        return self._identity
+
+    def train(self, mode: bool = True) -> "NormalizerTask":
+        super().train(mode)
+        self.classifier.eval()
+        return self
+
+    def batches(self, epoch: int) -> list[np.ndarray]:
+        self._is_warming_up = epoch + 1 < self.recipe.cycle_from_epoch and not self._starts_trained
+        schedule, batches = self.recipe.schedule, []
+        for offset, rows in ((0, self.pairs), (len(self.pairs.sources), self.posts)):
+            if rows.sources:
+                lengths = [len(source) for source in rows.sources]
+                batches += [offset + batch for batch in epoch_batches(rows.corpora, lengths, schedule, epoch)]
+        return [batches[at] for at in np.random.default_rng([schedule.seed, epoch]).permutation(len(batches))]
+
+    def forward(self, rows: np.ndarray) -> dict[str, Tensor]:
+        weights = self.recipe.losses
+        if rows[0] < len(self.pairs.sources):
+            source, state = self._read_rude([self.pairs.sources[row] for row in rows])
+            target, mask = padded([self.pairs.targets[row] for row in rows], self.device)
+            civil = torch.full_like(target[:, 0], CIVIL)
+            losses = {"pairs": self.network.reconstruction_loss(target, mask, civil, state, source)}
+        else:
+            rows = rows - len(self.pairs.sources)
+            ids, mask = padded([self.posts.sources[row] for row in rows], self.device)
+            style = ids.new_tensor([self.posts.styles[row] for row in rows])
+            if self._is_warming_up:
+                weights = LossWeights(backward=0, transferred=0, back_transferred=0)
+            losses = cycle_losses(self.network, self.classifier, ids, mask, style, weights)
+        return losses | {"total": sum(getattr(weights, name) * loss for name, loss in losses.items())}
+
+    @torch.no_grad()
+    def dev_figures(self) -> dict[str, float]:
+        """The score is chrF, counted only for outputs that the coupled classifier passes."""
+        sources = list(self.dev)
+        outputs, civil, chrf, copied = [], [], [], []
+        for rows in sorted_batches([len(source) for source in sources]):
+            source, state = self._read_rude([sources[row] for row in rows])
+            ids, mask = self.network.greedy(torch.full_like(source.ids[:, 0], CIVIL), state, source)
+            civil += (rudeness(self.classifier, self.classifier.embeddings(ids), mask) < 0).tolist()
+            for row, tokens, length in zip(rows, ids.tolist(), mask.sum(1).tolist(), strict=True):
+                outputs.append(tuple(tokens[:length]))
+                copied.append(outputs[-1] == sources[row])
+                references = [self._text(reference) for reference in self.dev[sources[row]]]
+                chrf.append(sentence_chrf(self._text(tokens[:length]), references))
+        return {
+            "score": float(np.mean(np.multiply(civil, chrf))),
+            "civil": float(np.mean(civil)),
+            "chrf": float(np.mean(chrf)),
+            "copied": float(np.mean(copied)),
+            "stock_phrase": (max(Counter(outputs).values()) - 1) / len(outputs),
+        }
+
+    def _read_rude(self, rows: list) -> tuple:
+        ids, mask = padded(rows, self.device)
+        return self.network.encode(ids, mask, torch.full_like(ids[:, 0], RUDE))
+
+    def _text(self, ids: list[int]) -> str:
+        return " ".join(piece for _, piece in joined_tokens(self.normalizer.tokenizer, ids[:-1]))
+
+
+def _dev_references(
+    encoding: Encoding, pairs: Pairs | None, posts: Labelled | None
+) -> dict[tuple[int, ...], list[list[int]]]:
+    """Rude dev sentences, each with its rewrites, or with itself where there are none."""
+    references: dict[tuple[int, ...], list[list[int]]] = {}
+    if pairs:
+        examples = encoding.pairs(pairs.split("dev"))
+        for source, target in zip(examples.sources, examples.targets, strict=True):
+            references.setdefault(tuple(source), []).append(target)
+    elif posts:
+        examples = encoding.posts(posts, "dev")
+        references = {
+            tuple(row): [row]
+            for row, style in zip(examples.sources, examples.styles, strict=True)
+            if style == RUDE
+        }
+    return dict(list(references.items())[:_MOST_DEV_SENTENCES])
+
+
+def _new_normalizer(
+    recipe: NormalizerRecipe, classifier: ClassifierNetwork, pairs: Examples, posts: Examples
+) -> TrainableNormalizer:
+    table = classifier.embeddings.weight
+    writable = writable_tokens(pairs, posts, recipe.writable_tokens, classifier.config.closing_id)
+    config = NormalizerConfig(
+        architecture=recipe.architecture,
+        vocabulary_size=len(table),
+        writable_size=len(writable),
+        start_id=classifier.config.opening_id,
+        end_id=classifier.config.closing_id,
+    )
+    network = NormalizerNetwork(config)
+    network.writable.copy_(torch.tensor(writable))
+    # Start from the main directions of the classifier's embeddings: unseen insults then look like seen ones.
+    centred = table - table.mean(0)
+    directions = torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)[
+        :, : recipe.architecture.embedding_size
+    ]
+    reduced = centred @ directions
+    network.embeddings.weight.data[:, : reduced.shape[1]] = 0.5 * reduced / reduced.std()
+    network.styles.weight.data *= 0.3
+    return TrainableNormalizer(network, classifier.tokenizer, set())

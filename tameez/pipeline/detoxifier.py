@@ -1,0 +1,135 @@
+"""The way of a post: read, classify, and rewrite or withhold."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from numbers import Number
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import regex
+
+from tameez.errors import TameezError
+from tameez.pipeline.result import Result, SkippedReason, Status
+from tameez.pipeline.rewriting import Rewriter
+from tameez.runtime.classifier import Classifier
+from tameez.runtime.normalizer import Normalizer
+from tameez.text.edits import apply_edits
+from tameez.text.scripts import script_of
+from tameez.text.view import Word, reading, view
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LONGEST_POST = 100_000  # characters
+_BLANK = regex.compile(r"[\s\p{DI}\p{Cc}]*")
+
+
+class Detoxifier:
+    """Classifies and rewrites posts with the bundled models, or with the model folders named.
+
+    `thresholds` replaces the model's own threshold for the labels that it names.
+    """
+
+    def __init__(
+        self,
+        classifier: Path | str | None = None,
+        normalizer: Path | str | None = None,
+        *,
+        thresholds: Mapping[str, float] | None = None,
+    ) -> None:
+        self._classifier = Classifier(classifier, thresholds)
+        self._normalizer = Normalizer(normalizer)
+        self._rewriter = Rewriter(self._classifier, self._normalizer)
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self._classifier.thresholds)
+
+    def describe(self) -> dict[str, Any]:
+        """Everything that decides a result: each model, with a digest of its content, and the thresholds."""
+        folders = {"classifier": self._classifier.folder, "normalizer": self._normalizer.folder}
+        models = {kind: {"name": folder.name, "digest": folder.digest} for kind, folder in folders.items()}
+        return models | {"thresholds": dict(self._classifier.thresholds)}
+
+    def classify(self, text: str | None) -> Result:
+        """Scores and flags alone: the status is `clean`, `flagged` or `skipped`."""
+        return self._classified(text, "0")[0]
+
+    def detox(self, text: str | None) -> Result:
+        """The status is `clean`, `rewritten`, `withheld` or `skipped`."""
+        return self._detoxified(text, "0")
+
+    def classify_many(self, texts: Iterable[str | None]) -> Iterator[Result]:
+        """Lazily and in order. Each result's id is its position."""
+        return (self._classified(text, str(at))[0] for at, text in enumerate(_posts(texts)))
+
+    def detox_many(self, texts: Iterable[str | None]) -> Iterator[Result]:
+        """Lazily and in order. Each result's id is its position."""
+        return (self._detoxified(text, str(at)) for at, text in enumerate(_posts(texts)))
+
+    def classify_frame(self, frame: "pd.DataFrame", text_column: str | None = None) -> "pd.DataFrame":
+        """A copy of `frame` with the `tameez_*` columns added."""
+        from tameez.pipeline.frames import with_results
+
+        return with_results(frame, self.classify_many, self.labels, text_column, rewrites=False)
+
+    def detox_frame(self, frame: "pd.DataFrame", text_column: str | None = None) -> "pd.DataFrame":
+        """A copy of `frame` with the `tameez_*` columns added."""
+        from tameez.pipeline.frames import with_results
+
+        return with_results(frame, self.detox_many, self.labels, text_column, rewrites=True)
+
+    def _classified(self, value: object, post_id: str) -> tuple[Result, list[Word]]:
+        text = _text_of(value)
+        script = script_of(text[:LONGEST_POST]) if text else "latin"
+        reason = _reason_to_skip(text, script)
+        if reason or text is None:
+            return Result(id=post_id, text=text, script=script, status="skipped", reason=reason), []
+        words = view(text)
+        scores = self._classifier.scores(reading(words))
+        flags = self._classifier.flags(scores)
+        status: Status = "flagged" if flags else "clean"
+        return Result(id=post_id, text=text, script=script, status=status, scores=scores, flags=flags), words
+
+    def _detoxified(self, value: object, post_id: str) -> Result:
+        result, words = self._classified(value, post_id)
+        if result.status != "flagged" or result.text is None:
+            return replace(result, output=result.text) if result.status == "clean" else result
+        outcome = self._rewriter.rewrite(result.text, words, result.flags)
+        if isinstance(outcome, str):
+            return replace(result, status="withheld", reason=outcome)
+        return replace(result, status="rewritten", output=apply_edits(result.text, outcome), edits=outcome)
+
+
+def _posts(texts: Iterable[str | None]) -> Iterable[str | None]:
+    """Refuse what would iterate without complaint, but not over posts."""
+    if isinstance(texts, str | bytes):
+        raise TameezError(
+            "This takes many posts, and was given one. Use detox or classify, or put it in a list."
+        )
+    if hasattr(texts, "columns"):
+        raise TameezError("This takes posts, and was given a table. Use detox_frame or classify_frame.")
+    return texts
+
+
+def _text_of(value: object) -> str | None:
+    """A post as a column of pandas may hold it: missing in several ways, or read as a number."""
+    if value is None or isinstance(value, str):
+        return value
+    pandas = sys.modules.get("pandas")
+    if pandas and (value is pandas.NA or value is pandas.NaT):
+        return None
+    if isinstance(value, Number):
+        return str(value) if value == value else None
+    raise TameezError(
+        f"A post must be text, and this one is {type(value).__name__}. Convert it to str first."
+    )
+
+
+def _reason_to_skip(text: str | None, script: str) -> SkippedReason | None:
+    if text is None or _BLANK.fullmatch(text):
+        return "empty"
+    if len(text) > LONGEST_POST:
+        return "too_long"
+    return "unsupported_script" if script == "other" else None

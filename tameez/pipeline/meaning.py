@@ -1,0 +1,77 @@
+"""Checks that a rewritten sentence still says what the original did, and says it in real words."""
+
+from collections import Counter
+from collections.abc import Set
+
+from tameez.text import lexicon
+from tameez.text.pieces import all_pieces, is_wordlike
+from tameez.text.view import Word
+
+_NEGATIONS = frozenset(
+    ["not", "t", "no", "never", "nothing", "nobody", "none", "neither", "nor", "cannot", "nahi", "nahin", "nhi", "nai", "nahee", "mat", "नहीं", "नही", "मत", "न"]
+)
+_NEEDS_A_NOUN = frozenset(["a", "an", "the", "your", "my", "our", "their"])
+_MOST_WORDS_LOST = 5
+_MOST_WORDS_ADDED = 6
+
+
+def fault(text: str, words: list[Word], after: list[str], known_words: Set[str]) -> str | None:
+    """Why the pieces `after` cannot stand for the sentence `words` of `text`, or None if they can."""
+    before = all_pieces(words)
+    lost, added = Counter(before) - Counter(after), Counter(after) - Counter(before)
+    if any(map(lexicon.is_rude, after)) or any(piece in lexicon.terms() for piece in added):
+        return "rude"
+    if any(is_wordlike(piece) and piece not in known_words and piece not in before for piece in added):
+        return "misspelling"
+    if any(character.isdigit() for piece in (*lost, *added) for character in piece):
+        return "number"
+    if lost.keys() & _names(text, words):
+        return "name"
+    if not _negation_holds(before, after):
+        return "negation"
+    innocent = sum(map(_is_innocent, before))
+    if (
+        words_lost(before, after) > min(_MOST_WORDS_LOST, max(2, 0.4 * innocent))
+        or _count(added) > _MOST_WORDS_ADDED
+    ):
+        return "too different"
+    if _stumbles(after) - _stumbles(before):
+        return "broken"
+    return None
+
+
+def words_lost(before: list[str], after: list[str]) -> int:
+    """How many words that were no offence are gone."""
+    return sum(count for piece, count in (Counter(before) - Counter(after)).items() if _is_innocent(piece))
+
+
+def _count(pieces: Counter[str]) -> int:
+    return sum(count for piece, count in pieces.items() if is_wordlike(piece))
+
+
+def _is_innocent(piece: str) -> bool:
+    return is_wordlike(piece) and piece not in lexicon.terms()
+
+
+def _names(text: str, words: list[Word]) -> set[str]:
+    """Words with a capital inside a sentence, unless so many have one that it means nothing."""
+    inner = [word for word in words if is_wordlike(word.text)][1:]
+    capitalised = [
+        word.text for word in inner if text[word.start : word.end].istitle() and len(word.text) > 1
+    ]
+    return set(filter(_is_innocent, capitalised)) if len(capitalised) <= max(2, len(inner) / 2) else set()
+
+
+def _negation_holds(before: list[str], after: list[str]) -> bool:
+    """None is lost. One may come in, as in "not wise" for "stupid", but never on top of another."""
+    had, has = (sum(piece in _NEGATIONS for piece in pieces) for pieces in (before, after))
+    return has == had or (had, has) == (0, 1)
+
+
+def _stumbles(pieces: list[str]) -> set[tuple[str, str]]:
+    """A word said twice, or an article with nothing after it."""
+    return {
+        (piece, following if is_wordlike(following) else "")
+        for piece, following in zip(pieces, [*pieces[1:], "."], strict=False)
+        if is_wordlike(piece) and (piece == following or (piece in _NEEDS_A_NOUN and following in ".,!?;:"))
+    }

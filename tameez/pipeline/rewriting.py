@@ -1,0 +1,117 @@
+"""What becomes of a flagged post: edits that pass every check, or the reason for withholding it."""
+
+from collections.abc import Iterator, Mapping
+
+from tameez.pipeline.meaning import fault, words_lost
+from tameez.pipeline.result import WithheldReason
+from tameez.runtime.classifier import Classifier
+from tameez.runtime.normalizer import Normalizer
+from tameez.text import lexicon
+from tameez.text.changes import RUDE_EMOJI, changes, removal
+from tameez.text.edits import Edit, apply_edits
+from tameez.text.pieces import all_pieces, is_wordlike
+from tameez.text.sentences import sentences
+from tameez.text.typesetting import edits_for, without_overlaps
+from tameez.text.view import Word, reading, view
+
+BEAM_WIDTH = 8
+STRICTER = 0.6  # a post flagged hate or sexist must end under this share of those thresholds
+COST_OF_A_LOST_WORD = 0.5  # in nats, when candidates are ranked
+_ABOUT_IDENTITY = ("hate", "sexist")
+_ONLY_LEAD_TO_AN_INSULT = frozenset(["you", "u", "ya", "a", "an", "the", "what", "such", "tu", "abe", "abey", "oye", "तू", "अबे"])
+
+
+class Rewriter:
+    def __init__(self, classifier: Classifier, normalizer: Normalizer) -> None:
+        self._classifier, self._normalizer = classifier, normalizer
+
+    def rewrite(self, text: str, words: list[Word], flags: list[str]) -> list[Edit] | WithheldReason:
+        limits = {
+            label: threshold * (STRICTER if label in _ABOUT_IDENTITY and label in flags else 1)
+            for label, threshold in self._classifier.thresholds.items()
+        }
+        if reason := self._harm_in_the_message(words, flags, limits):
+            return reason
+        edits: list[Edit] = []
+        for sentence in self._offending(sentences(text, words)):
+            mended = self._mend(text, sentence, limits)
+            if mended is None:
+                return "no_safe_rewrite"
+            edits += mended
+        edits = without_overlaps(edits)
+        output = view(apply_edits(text, edits))
+        if not any(is_wordlike(word.text) for word in output):
+            return "nothing_left"
+        return edits if edits and self._passes(reading(output), limits) else "no_safe_rewrite"
+
+    def _harm_in_the_message(
+        self, words: list[Word], flags: list[str], limits: Mapping[str, float]
+    ) -> WithheldReason | None:
+        """Decided on the original, since a politer wording of a harmful message only launders it."""
+        if "threat" in flags:
+            return "threat"
+        identity_flags = [label for label in _ABOUT_IDENTITY if label in flags]
+        if not identity_flags:
+            return None
+        pieces = all_pieces(words)
+        kinds = {lexicon.terms()[piece].kind for piece in pieces if piece in lexicon.terms()}
+        if "sexual" in kinds and "sexist" in flags:
+            return "sexual"
+        if not kinds or ("slur" in kinds and "hate" in flags):
+            return "identity_attack"
+        # The harm lay in the wording only if the post is harmless without its rude words.
+        scores = self._classifier.scores(" ".join(piece for piece in pieces if piece not in lexicon.terms()))
+        return "identity_attack" if any(scores[label] >= limits[label] for label in identity_flags) else None
+
+    def _offending(self, parts: list[list[Word]]) -> list[list[Word]]:
+        """The sentences that offend alone or, if none does, the one that comes nearest."""
+        if len(parts) == 1:
+            return parts
+        margins = [self._margin(reading(part), self._classifier.thresholds) for part in parts]
+        offending = [
+            part for part, margin in zip(parts, margins, strict=True) if margin >= 0 or _holds_abuse(part)
+        ]
+        return offending or [parts[margins.index(max(margins))]]
+
+    def _mend(self, text: str, sentence: list[Word], limits: Mapping[str, float]) -> list[Edit] | None:
+        if _is_bare_abuse(sentence):
+            return edits_for(text, sentence, removal(sentence))
+        for edits, after in self._faithful_rewrites(text, sentence):
+            if self._passes(after, limits):
+                return edits
+        return None
+
+    def _faithful_rewrites(self, text: str, sentence: list[Word]) -> Iterator[tuple[list[Edit], str]]:
+        """Edits, with the normalised sentence that they give, best first."""
+        before = all_pieces(sentence)
+        candidates = self._normalizer.candidates(before, BEAM_WIDTH)
+        candidates.sort(
+            key=lambda each: COST_OF_A_LOST_WORD * words_lost(before, each.pieces) - each.log_probability
+        )
+        start, end = sentence[0].start, sentence[-1].end
+        for candidate in candidates:
+            edits = edits_for(text, sentence, changes(sentence, candidate.pieces))
+            if not edits:
+                continue
+            left, right = min(start, edits[0].start), max(end, edits[-1].end)
+            moved = [Edit(edit.start - left, edit.end - left, edit.replacement) for edit in edits]
+            after = view(apply_edits(text[left:right], moved))
+            if not fault(text, sentence, all_pieces(after), self._normalizer.words):
+                yield edits, reading(after)
+
+    def _passes(self, text: str, limits: Mapping[str, float]) -> bool:
+        return self._margin(text, limits) < 0
+
+    def _margin(self, text: str, limits: Mapping[str, float]) -> float:
+        return max(score - limits[label] for label, score in self._classifier.scores(text).items())
+
+
+def _holds_abuse(sentence: list[Word]) -> bool:
+    return any(lexicon.is_rude(piece) or piece in RUDE_EMOJI for piece in all_pieces(sentence))
+
+
+def _is_bare_abuse(sentence: list[Word]) -> bool:
+    """Such as "What an idiot!": it says nothing that a civil sentence could carry."""
+    said = [piece for piece in all_pieces(sentence) if is_wordlike(piece)]
+    rest = [piece for piece in said if piece not in lexicon.terms()]
+    return len(rest) < len(said) and set(rest) <= _ONLY_LEAD_TO_AN_INSULT

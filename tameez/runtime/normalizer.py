@@ -1,0 +1,98 @@
+"""A trained normalizer, run without torch."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from tameez.runtime.beam import State, beam_search
+from tameez.runtime.config import NormalizerConfig
+from tameez.runtime.folder import BUNDLED, ModelFolder
+from tameez.text import lexicon
+
+RUDE, CIVIL = 0, 1
+WORDS = "words.txt"
+_STATE = ("hidden", "weights", "pointer")
+_MOST_TOKENS_ADDED = 8
+
+
+class Candidate(NamedTuple):
+    pieces: list[str]
+    log_probability: float
+
+
+class Normalizer:
+    def __init__(self, path: Path | str | None = None) -> None:
+        self.folder = ModelFolder(BUNDLED / "normalizer" if path is None else path, NormalizerConfig)
+        self.words = frozenset(self.folder.read(WORDS).decode().split())
+        self._config = self.folder.config
+        self._tokenizer = self.folder.tokenizer()
+        self._start, self._step = self.folder.sessions("start", "step")
+        self._step_inputs = [each.name for each in self._step.get_inputs()]
+        self._is_rude = np.zeros(self._config.vocabulary_size, dtype=bool)
+        rude = map(self._tokenizer.token_to_id, filter(lexicon.is_rude, lexicon.terms()))
+        self._is_rude[[token for token in rude if token is not None]] = True
+
+    def candidates(self, pieces: list[str], width: int, *, avoid_rude_words: bool = True) -> list[Candidate]:
+        """Civil wordings of a sentence, likeliest first."""
+        tokens = piece_tokens(self._tokenizer, pieces)
+        ids = np.array(
+            [[*(token for piece in tokens for token in piece), self._config.end_id]], dtype=np.int64
+        )
+        outputs = self._start.run(None, {"ids": ids, "style": np.array([RUDE], dtype=np.int64)})
+        feed = {each.name: output for each, output in zip(self._start.get_outputs(), outputs, strict=True)}
+        feed |= {"ids": ids, "style": np.array([CIVIL], dtype=np.int64)}
+        slot_ids = feed["slot_ids"][0]
+        # A rude token may also open a harmless word of the source, such as a name.
+        needed = [piece[0] for piece in tokens if len(piece) > 1]
+        barred = np.flatnonzero(self._is_rude[slot_ids] & ~np.isin(slot_ids, needed) & avoid_rude_words)
+
+        def step(last: np.ndarray | None, state: State) -> tuple[np.ndarray, State]:
+            feed["token"] = (
+                np.array([self._config.start_id], dtype=np.int64) if last is None else slot_ids[last]
+            )
+            feed.update(zip(_STATE, state, strict=True))
+            probabilities, *state = self._step.run(None, {name: feed[name] for name in self._step_inputs})
+            probabilities[:, barred] = 0
+            return np.log(probabilities + 1e-30), state
+
+        end = int(np.argmax(slot_ids == self._config.end_id))
+        found = beam_search(step, [feed[name] for name in _STATE], end, width, ids.size + _MOST_TOKENS_ADDED)
+        return [
+            Candidate(self._pieces(slot_ids[list(choices)].tolist(), pieces, tokens), log_probability)
+            for choices, log_probability in found
+        ]
+
+    def _pieces(self, ids: list[int], source: list[str], source_tokens: list[list[int]]) -> list[str]:
+        """Tokens joined into pieces. What the vocabulary cannot spell is taken from the source, in order."""
+        spellings: dict[tuple[int, ...], list[str]] = {}
+        for piece, tokens in zip(source, source_tokens, strict=True):
+            spellings.setdefault(tuple(tokens), []).append(piece)
+        pieces = []
+        for tokens, spelled in joined_tokens(self._tokenizer, ids):
+            unused = spellings.get(tokens)
+            pieces.append(unused.pop(0) if unused else spelled)
+        return pieces
+
+
+def piece_tokens(tokenizer: Tokenizer, pieces: list[str]) -> list[list[int]]:
+    """The token ids of each piece."""
+    encoded = tokenizer.encode(pieces, is_pretokenized=True, add_special_tokens=False)
+    tokens: list[list[int]] = [[] for _ in pieces]
+    for token, piece in zip(encoded.ids, encoded.word_ids, strict=True):
+        tokens[piece].append(token)
+    return tokens
+
+
+def joined_tokens(tokenizer: Tokenizer, ids: Iterable[int]) -> list[tuple[tuple[int, ...], str]]:
+    """WordPiece ids grouped by the piece that they spell."""
+    joined: list[tuple[tuple[int, ...], str]] = []
+    for token in ids:
+        text = tokenizer.id_to_token(token)
+        if text.startswith("##") and joined:
+            joined[-1] = ((*joined[-1][0], token), joined[-1][1] + text[2:])
+        else:
+            joined.append(((token,), text))
+    return joined
