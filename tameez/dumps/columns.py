@@ -17,6 +17,7 @@ TEXT_NAMES = _UNCUT_NAMES + _USUAL_NAMES + _LIKELY_NAMES
 ID_NAMES = ("idstr", "tweetid", "statusid", "id", "postid", "restid", "commentid", "textid", "messageid")
 
 _NOT_A_POST_ID = re.compile("user|author|account|conversation|thread|reply|parent|retweet|quote|media|time")
+_ID_ENDING = re.compile(r"(?:[\s_.-](?i:id)|[a-z]I[dD])$")
 _NAME_SEPARATORS = re.compile(r"[\s_\-\ufeff]")
 _UNNAMED = re.compile(r"column_\d+")
 _DATE_WORDS = (
@@ -144,7 +145,9 @@ def _holds_ids(name: str, cells: list[str]) -> bool:
         return False
     if name == unnamed_column(1):
         # Single digits may as well be labels.
-        return max(map(len, cells)) > 1 and all(re.fullmatch(r"[A-Za-z_-]{0,12}\d+", cell) for cell in cells)
+        return max(map(len, cells)) > 1 and all(re.fullmatch(r"[A-Za-z_-]{0,40}\d+", cell) for cell in cells)
+    if _ID_ENDING.search(name):
+        return True
     shortest = 8 if _UNNAMED.fullmatch(name) else 15
     return all(cell.isdecimal() and shortest <= len(cell) <= 20 for cell in cells)
 

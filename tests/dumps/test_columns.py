@@ -21,6 +21,7 @@ ID, NEXT_ID = "1790000000000000123", "1790000000000000456"
         (["when", "said"], [["Mon Apr 06 22:19:45 PDT 2009", "so cold"]], ("said", None)),
         (["key", "user_id", "text"], [[ID, ID, POST], [NEXT_ID, NEXT_ID, OTHER]], ("text", "key")),
         (["a", "b", "text"], [[ID, ID, POST], [NEXT_ID, NEXT_ID, OTHER]], ("text", None)),
+        (["case_id", "group_id", "text"], [["a", "x", POST], ["b", "x", OTHER]], ("text", "case_id")),
         ([0, 1], [{0: 5, 1: POST}], (1, None)),
         (["anything"], [["hi"]], ("anything", None)),
     ],

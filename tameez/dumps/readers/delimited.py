@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from tameez.dumps.readers import limits
 
 _UNCLOSED = "a quote opens here and never closes"
+_MAX_BARE_BREAKS = 50
+_OWN_QUOTES = re.compile(r'[^"]*[^"\s]"\s')
 
 
 class Row(NamedTuple):
@@ -46,11 +48,11 @@ class _Splitter:
         self._ahead: deque[str | None] = deque()
         self._searched_to = 0
         mark = re.escape(dialect.delimiter)
-        self._loose_cell = re.compile(rf' ?"(.*?)" ?(?={mark}|$)|([^{mark}]*)')
+        self._quoted_cell = re.compile(rf' ?"(.*?)" ?(?={mark}|$)', re.DOTALL)
         self._numbered = re.compile(rf'"?\d+"?{mark}')
 
     def rows(self) -> Iterator[Row]:
-        number = 0
+        number, usual_end = 0, ""
         delimiter, spaced = self._dialect.delimiter, self._dialect.spaced
         while (line := self._ahead.popleft() if self._ahead else next(self._lines, "")) != "":
             number += 1
@@ -59,16 +61,38 @@ class _Splitter:
                 continue
             # Files that were joined keep their byte-order marks; DOS ends one with Ctrl-Z.
             line = line.lstrip("\ufeff\x1a")
-            if '"' not in line:
-                line = line.rstrip("\r\n")
-                cells = line.split(delimiter) if line else []
-                yield Row(number, [cell.lstrip(" ") for cell in cells] if spaced else cells)
-                continue
-            row, further_lines = self._quoted_row(line, number)
+            content = line.rstrip("\r\n")
+            if '"' in line:
+                row, further_lines = self._quoted_row(line, number)
+            else:
+                cells = content.split(delimiter) if content else []
+                row, further_lines = Row(number, [cell.lstrip(" ") for cell in cells] if spaced else cells), 0
+            if not further_lines and content:
+                usual_end = usual_end or line[len(content) :]
+                if line[len(content) :] != usual_end:
+                    row, further_lines = self._rejoined_row(line, number, usual_end) or (row, 0)
             for _ in range(further_lines):
                 self._ahead.popleft()
             number += further_lines
+            if len(row.cells) > limits.MAX_COLUMNS and self._dialect.width != 1:
+                row = Row(row.line, [], limits.TOO_WIDE)
             yield row
+
+    def _rejoined_row(self, line: str, number: int, usual_end: str) -> tuple[Row, int] | None:
+        """Writers quote only their own kind of line end: pandas has left a post's bare CR unquoted."""
+        width = self._dialect.width or 0
+        for index in range(_MAX_BARE_BREAKS if width > 1 else 0):
+            following = self._line_ahead(index)
+            if not following:
+                break
+            line += following
+            row = self._loose_row(line.rstrip("\r\n"), number)
+            if len(row.cells) > width:
+                break
+            if following[len(following.rstrip("\r\n")) :] == usual_end:
+                is_whole = len(row.cells) == width and not row.problem and following.strip()
+                return (row, index + 1) if is_whole else None
+        return None
 
     def _quoted_row(self, line: str, number: int) -> tuple[Row, int]:
         """The row that starts with `line`, and how many more lines it takes."""
@@ -122,9 +146,10 @@ class _Splitter:
         if numbered and not all(map(self._numbered.match, lines)):
             return False
         # Tab-separated files are often written with no quoting at all, and posts hold no tabs.
-        if not fits or (delimiter == "\t" and all(line.count("\t") == width - 1 for line in lines)):
+        is_exact = all(line.count(delimiter) == width - 1 for line in lines)
+        if not fits or (delimiter == "\t" and is_exact):
             return True
-        if self._warn and (numbered or len(lines) > 5):
+        if self._warn and (numbered or (is_exact and len(lines) > 5)):
             self._warn(
                 "a quoted cell runs over lines that look like rows. If they are, close the quote.", number
             )
@@ -138,15 +163,16 @@ class _Splitter:
             return Row(number, plain)
         cells: list[str] = []
         at = 0
-        while at <= len(line) and len(cells) <= 10 * (self._dialect.width or 100):
-            match = self._loose_cell.match(line, at)
-            assert match  # The second alternative matches anywhere.
-            quoted, bare = match.groups()
-            # Doubled quotes close nothing.
-            if bare and bare.startswith('"') and line[at + 1 :].replace('""', "").count('"') == 0:
-                return Row(number, plain, _UNCLOSED)
+        while at <= len(line):
+            match = self._quoted_cell.match(line, at)
+            if match is None and line.startswith(('"', ' "'), at):
+                # No cell from here on ends in a quote. Doubled quotes close nothing.
+                is_unclosed = '"' not in line[at:].lstrip(" ")[1:].replace('""', "")
+                return Row(number, cells + line[at:].split(delimiter), _UNCLOSED if is_unclosed else None)
+            end = match.end() if match else line.find(delimiter, at)
+            end = len(line) if end < 0 else end
             # In `"Hi" he said, "bye"` the outer quotes are the post's own.
-            is_own = quoted is not None and re.match(r'[^"]*[^"\s]"\s', quoted)
-            cells.append(match[0] if quoted is None or is_own else quoted.replace('""', '"'))
-            at = match.end() + 1
-        return Row(number, cells) if at > len(line) else Row(number, plain, _UNCLOSED)
+            is_bare = match is None or _OWN_QUOTES.match(match[1])
+            cells.append(match[1].replace('""', '"') if match and not is_bare else line[at:end])
+            at = end + 1
+        return Row(number, cells)

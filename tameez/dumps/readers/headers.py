@@ -40,10 +40,14 @@ def guessed_header(rows: Sequence[Cells]) -> int | None:
     widths = sorted(len(filled(row)) for row in rows)
     for index, row in enumerate(rows[:_MAX_TITLE_ROWS]):
         cells = filled(row)
-        if len(cells) >= max(2, widths[len(widths) // 2]) and all(map(is_name, cells)):
+        # pandas leaves the name of its index column blank.
+        is_full = len(cells) + (not filled(row[:1])) >= max(2, widths[len(widths) // 2])
+        if is_full and sum(map(is_name, cells)) >= 0.8 * len(cells):
             below = rows[index + 1 :]
             has_id = any(plain_name(cell) in ID_NAMES for cell in cells)
-            if has_id or _heads(row, below) or (index == 0 and _names_prose(row, below)):
+            if has_id or _heads(row, below) or _names_labels(row, below):
+                return index
+            if index == 0 and _names_prose(row, below):
                 return index
         # What stands above a header is a title, `name, value` details, or a sparse row of group names.
         if (len(cells) > 1 and is_figure(cells[0])) or len(cells) >= max(3, widths[-1]):
@@ -73,6 +77,13 @@ def _heads(row: Cells, below: Sequence[Cells]) -> bool:
         if is_word and cells and sum(map(is_figure, cells)) >= 0.9 * len(cells):
             return True
     return False
+
+
+def _names_labels(row: Cells, below: Sequence[Cells]) -> bool:
+    """Whether this row's cells stand above two columns of a few recurring values, and are none of them."""
+    columns = [(filled([cell]), column(below, index)) for index, cell in enumerate(row)]
+    labels = [(name[0], cells) for name, cells in columns if name and 0 < 10 * len(set(cells)) <= len(cells)]
+    return sum(name not in cells for name, cells in labels) >= max(2, len(labels) / 2)
 
 
 def _names_prose(row: Cells, below: Sequence[Cells]) -> bool:

@@ -14,7 +14,9 @@ import msgspec
 
 from tameez.dumps.readers import limits
 
-_SPACE = re.compile(r"[\s,;\ufeff\x1a\x1e\0]*")
+# A comment line, or the code fence around JSON that was copied from a chat.
+COMMENT = r"(?:// |# )[^\r\n]{0,400}[\r\n]|```(?:jsonl?)?"
+_SPACE = re.compile(rf"(?:[\s,;\ufeff\x1a\x1e\0]+|{COMMENT})*+")
 _LINE_END = re.compile(r"\r\n?|\n")
 _UNINDENTED_START = re.compile(r"[\r\n](?=[{\[])")
 _INDENTED_OBJECT = re.compile(r'\{[ \t]*[\r\n]\s*"|[^\r\n]*[\r\n]+[ \t]+"')
@@ -140,7 +142,8 @@ class _Scanner:
                 if ran_out and held > limits.MAX_RECORD:
                     raise _Broken(limits.TOO_LARGE) from None
                 if not ran_out or self._ended:
-                    reason = "it is cut off" if ran_out else error.msg.removesuffix(" at")
+                    is_cut = error.msg.startswith("Unterminated") or error.pos == len(self._text)
+                    reason = "it is cut off" if is_cut else error.msg.removesuffix(" at")
                     raise _Broken(f"not valid JSON ({reason})") from None
                 self._hold(min(2 * held, limits.MAX_RECORD + 1))
             except RecursionError:

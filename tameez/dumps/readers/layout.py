@@ -46,10 +46,18 @@ def find_layout(lines: list[str | None], context: Context) -> Layout | None:
     single = _single_column(lines, context)
     if single and not (best and best.score[0]):
         return single
+    if not best and _may_be_table(lines):
+        context.warn("it was read as one post a line. If it is a table, give --text-column.")
     if best or not is_declared:
         return best
     # A spreadsheet with one column and no header still quotes its cells.
     return Layout(Dialect("\t" if context.suffix == ".tsv" else ",", width=1), None)
+
+
+def _may_be_table(lines: list[str | None]) -> bool:
+    texts = [line for line in lines if line and line.strip()]
+    # In prose, a space follows the mark.
+    return len(texts) > 1 and sum(1 for text in texts if re.search(r"[\t,;|]\S", text)) >= 0.9 * len(texts)
 
 
 def is_separator_line(line: str | None) -> bool:

@@ -43,8 +43,9 @@ def pick_posts(records: Iterable[Record | Post], context: Context) -> Iterator[P
 
 
 def _json_columns(sample: list[Record], context: Context) -> Columns:
-    usual = Columns("text", "id", ["text"], TEXT_NAMES)
-    is_known = context.text_column is None and (not sample or any(record.tweet for record in sample))
+    text = context.text_column or "text"
+    usual = Columns(text, context.id_column or "id", [text], () if context.text_column else TEXT_NAMES)
+    is_known = context.text_column is None and any(record.tweet for record in sample)
     if not sample or (is_known and context.id_column is None):
         return usual
     rows = [_flattened(record.fields) for record in sample]

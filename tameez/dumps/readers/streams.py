@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
 import shutil
 import sys
@@ -12,6 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from stat import S_ISREG
 from typing import IO, Any
 
 from tameez.dumps.readers import limits
@@ -94,7 +96,8 @@ def _refuse_bomb(stream: Stream, unpack: Callable[[Any], Any]) -> None:
 @contextmanager
 def seekable(stream: Stream) -> Iterator[IO[bytes]]:
     """The whole of an unread stream as a file: zip and Parquet keep their index at the end."""
-    if isinstance(stream.source, io.BufferedReader) and stream.source.seekable():
+    # On Windows a pipe may claim to be seekable.
+    if isinstance(stream.source, io.BufferedReader) and S_ISREG(os.fstat(stream.source.fileno()).st_mode):
         stream.source.seek(0)
         yield stream.source
         return

@@ -11,7 +11,7 @@ from tameez.dumps.readers.context import Context
 from tameez.dumps.readers.decoding import decode, split_lines
 from tameez.dumps.readers.delimited import delimited_rows
 from tameez.dumps.readers.json_records import json_records
-from tameez.dumps.readers.json_values import json_values
+from tameez.dumps.readers.json_values import COMMENT, json_values
 from tameez.dumps.readers.layout import find_layout, is_separator_line
 from tameez.dumps.readers.picking import SAMPLE_SIZE, pick_posts
 from tameez.dumps.readers.streams import CHUNK, Stream
@@ -65,6 +65,7 @@ def _take_head(pieces: Iterator[str]) -> str:
 
 
 def _is_json(head: str, context: Context) -> bool:
+    head = re.sub(rf"\A(?:\s+|{COMMENT})*+", "", head)
     lines = [line for line in re.split("[\r\n]+", head) if line.strip()]
     objects = sum(1 for line in lines if _JSON_LINE.match(line))
     if context.suffix in _JSON_SUFFIXES and (objects or re.match(r'\s*(?:"|\{|\[(?![A-Za-z]))', head)):

@@ -77,6 +77,22 @@ def test_rows_of_the_wrong_width(read):
     assert "x.csv:4: a row lacks" in result.warned
 
 
+@pytest.mark.parametrize(("row_end", "inside"), [("\n", "\r"), ("\n", "\r\r "), ("\r\n", "\n")])
+@pytest.mark.parametrize("form", ["{id},{text}", "{text},{id}", '{id},{text},"a, b"'])
+def test_a_line_break_that_the_writer_left_unquoted(read, row_end, inside, form):
+    rows = [("id", "text"), ("1", f"one{inside}two"), ("2", "three")]
+    assert read("".join(form.format(id=id_, text=text) + row_end for id_, text in rows)).pairs == rows[1:]
+
+
+def test_mixed_line_ends_still_end_rows(read):
+    assert read("id,text\n1,a\r2,b\r\n3,c\r\r\n4,d\n").texts == list("abcd")
+
+
+def test_a_row_of_endless_cells_is_skipped(read):
+    result = read(f"id,text\n1{',' * 20_000}x\n2,next\n")
+    assert [(post.text, post.problem) for post in result.posts] == [(None, limits.TOO_WIDE), ("next", None)]
+
+
 def test_every_column_is_kept(read):
     assert read(",text,n,n\n0,hi,1,2\n").posts[0].fields == {
         "unnamed_1": "0",

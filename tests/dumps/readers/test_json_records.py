@@ -109,6 +109,11 @@ def test_bare_strings_and_rows(read):
     assert read('["11", "good day"]\n["12", "bad day"]\n').pairs == [("11", "good day"), ("12", "bad day")]
 
 
+def test_a_field_asked_for_holds_after_a_long_broken_start(read):
+    lines = '{"said": \n' * 300 + '{"said": "this", "text": "not this"}'
+    assert read(lines, "x.jsonl", text_column="said").texts == [None] * 300 + ["this"]
+
+
 def test_fields_can_be_asked_for(read):
     tweet = json.dumps({"id_str": "1", "text": "hi", "user": {"id": 9, "description": "likes tea"}})
     assert read(tweet, text_column="user.description", id_column="user.id").pairs == [("9", "likes tea")]

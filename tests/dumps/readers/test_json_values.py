@@ -59,6 +59,11 @@ def test_stray_lines_among_json_lines(read):
     assert result.broken == ["x.jsonl:1", "x.jsonl:3", "x.jsonl:5"]
 
 
+@pytest.mark.parametrize("form", ["```json\n{}\n```", "// exported in May\n{}"])
+def test_a_fence_or_a_comment_is_no_post(read, form):
+    assert read(form.format(json.dumps([{"text": "hi"}], indent=1))).texts == ["hi"]
+
+
 def test_an_object_too_large_to_hold_is_streamed(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_RECORD", 1000)
     records = [{"id": number, "text": "x" * 100} for number in range(2000)]

@@ -89,6 +89,21 @@ def test_a_table_shaped_like_sentiment140(read):
     assert "column_6" in result.warned
 
 
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [(",said", "{0},post number {0}"), ("What was said,Is it rude?,Who saw it", "post number {0},no,ann")],
+)
+def test_a_header_of_unknown_names_is_no_post(read, header, row):
+    result = read("\n".join([header, *map(row.format, range(30))]), "x.csv")
+    assert result.texts == [f"post number {number}" for number in range(30)]
+
+
+def test_lines_that_may_be_a_table_say_how_to_read_them_as_one(read):
+    lines = "ann,good morning all\nbo,see you soon\n"
+    assert "give --text-column" in read(lines).warned
+    assert read(lines, text_column="2").texts == ["good morning all", "see you soon"]
+
+
 def test_a_label_called_comment_is_no_header(read):
     result = read("what a fine day,reply\nsee you soon,comment\nnot today thanks,reply\n", "x.csv")
     assert result.texts == ["what a fine day", "see you soon", "not today thanks"]
