@@ -27,9 +27,24 @@ _LEAD_INS = {
     "devanagari": ("", "", "", "साले ", "अबे "),
 }
 _ASIDES = {
-    "en": ["idiot", "idiots", "moron", "morons", "asshole", "assholes", "bitch", "dumbass", "bastard", "bastards", "loser", "jerk", "scumbag", "fucker", "fool", "dickhead", "dipshit", "jackass", "imbecile", "twat", "wanker", "prick", "motherfucker", "douchebag", "cretin", "nitwit"],
-    "hi": ["bsdk", "bkl", "mkc", "tmkc", "bc", "mc", "bhosdike", "bhosadike", "bhosdk", "bhosdiwale", "madarchod", "madarchood", "maderchod", "madharchod", "madrchod", "behenchod", "behanchod", "bahanchod", "bahenchod", "bhenchod", "benchod", "bhencho", "banchod", "betichod", "chutiye", "chutiya", "chutiyo", "chutye", "chutia", "chootiye", "gandu", "gaandu", "harami", "haraami", "haramkhor", "haramzade", "haramjade", "kamine", "kameene", "bhadwe", "bhadve", "bhadwo", "lodu", "lawde", "lavde", "laude", "lode", "chodu", "jhatu", "jhaatu", "bewakoof", "bewkoof", "bevkoof", "bewakuf", "murkh", "jahil", "nalayak", "nikamme", "besharam", "kutte", "suar", "gadhe", "dalle", "dogle", "saale", "chirkut", "ganwar", "tharki", "kutiya"],
-    "devanagari": ["मादरचोद", "बहनचोद", "भेनचोद", "बेटीचोद", "भोसड़ीके", "भोसड़ीवाले", "चूतिये", "चुतिये", "चूतिया", "चुतिया", "चूतियों", "गांडू", "हरामी", "हरामखोर", "हरामजादे", "कमीने", "भड़वे", "लौड़े", "झाटू", "बेवकूफ", "मूर्ख", "जाहिल", "नालायक", "निकम्मे", "बेशर्म", "कुत्ते", "सुअर", "गधे", "दल्ले", "दोगले", "साले", "गंवार", "कुतिया"],
+    "en": """
+        idiot idiots moron morons asshole assholes bitch dumbass bastard bastards loser jerk scumbag
+        fucker fool dickhead dipshit jackass imbecile twat wanker prick motherfucker douchebag cretin
+        nitwit
+    """.split(),
+    "hi": """
+        bsdk bkl mkc tmkc bc mc bhosdike bhosadike bhosdk bhosdiwale madarchod madarchood maderchod
+        madharchod madrchod behenchod behanchod bahanchod bahenchod bhenchod benchod bhencho banchod
+        betichod chutiye chutiya chutiyo chutye chutia chootiye gandu gaandu harami haraami haramkhor
+        haramzade haramjade kamine kameene bhadwe bhadve bhadwo lodu lawde lavde laude lode chodu jhatu
+        jhaatu bewakoof bewkoof bevkoof bewakuf murkh jahil nalayak nikamme besharam kutte suar gadhe
+        dalle dogle saale chirkut ganwar tharki kutiya
+    """.split(),
+    "devanagari": """
+        मादरचोद बहनचोद भेनचोद बेटीचोद भोसड़ीके भोसड़ीवाले चूतिये चुतिये चूतिया चुतिया चूतियों गांडू
+        हरामी हरामखोर हरामजादे कमीने भड़वे लौड़े झाटू बेवकूफ मूर्ख जाहिल नालायक निकम्मे बेशर्म कुत्ते
+        सुअर गधे दल्ले दोगले साले गंवार कुतिया
+    """.split(),
 }
 
 

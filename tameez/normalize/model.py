@@ -70,7 +70,8 @@ class NormalizerNetwork(nn.Module):
         else:
             keys = self.attention.keys(memory)
         slot_ids = torch.cat([self.writable[None].expand(ids.shape[0], -1), ids], 1)
-        source = Source(ids, mask, memory, keys, self.slots_of(ids, ids, mask), slot_ids)
+        slots = self.slots_of(ids, ids, mask).clamp(min=0)  # padding has none, and gets no attention
+        source = Source(ids, mask, memory, keys, slots, slot_ids)
         return source, State(self.bridge(summary).tanh(), torch.zeros_like(mask), torch.zeros_like(mask))
 
     def slots_of(self, tokens: Tensor, source_ids: Tensor, mask: Tensor) -> Tensor:

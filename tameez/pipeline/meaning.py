@@ -8,7 +8,9 @@ from tameez.text.pieces import all_pieces, is_wordlike
 from tameez.text.view import Word
 
 _NEGATIONS = frozenset(
-    ["not", "t", "no", "never", "nothing", "nobody", "none", "neither", "nor", "cannot", "nahi", "nahin", "nhi", "nai", "nahee", "mat", "नहीं", "नही", "मत", "न"]
+    """
+    not t no never nothing nobody none neither nor cannot nahi nahin nhi nai nahee mat नहीं नही मत न
+    """.split()
 )
 _NEEDS_A_NOUN = frozenset(["a", "an", "the", "your", "my", "our", "their"])
 _MOST_WORDS_LOST = 5

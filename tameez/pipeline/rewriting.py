@@ -18,7 +18,7 @@ BEAM_WIDTH = 8
 STRICTER = 0.6  # a post flagged hate or sexist must end under this share of those thresholds
 COST_OF_A_LOST_WORD = 0.5  # in nats, when candidates are ranked
 _ABOUT_IDENTITY = ("hate", "sexist")
-_ONLY_LEAD_TO_AN_INSULT = frozenset(["you", "u", "ya", "a", "an", "the", "what", "such", "tu", "abe", "abey", "oye", "तू", "अबे"])
+_ONLY_LEAD_TO_AN_INSULT = frozenset("you u ya a an the what such tu abe abey oye तू अबे".split())
 
 
 class Rewriter:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import emoji
 import regex
@@ -62,7 +62,7 @@ def _changes(words: list[Word], differences: Iterable[tuple[int, int, list[str]]
 def _tidied(source: list[str], output: list[str]) -> list[str]:
     """Mend what a change leaves behind: a comma with nothing to separate, and "a" for "an"."""
     bounded = ["", *source, ""]
-    neighbours = set(zip(bounded, bounded[1:], strict=False))
+    neighbours = set(pairwise(bounded))
     tidied: list[str] = []
     for piece, following in zip(output, [*output[1:], ""], strict=False):
         before = tidied[-1] if tidied else ""

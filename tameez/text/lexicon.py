@@ -9,7 +9,10 @@ from pathlib import Path
 from tameez.text.folding import fold
 
 # "f***" fits many terms. These are the ones that people mean.
-_COMMONEST = ["fuck", "fucking", "fucked", "fucker", "fucks", "shit", "shitty", "ass", "asshole", "bitch", "bitches", "cunt", "dick", "idiot", "stupid", "bastard", "whore", "slut", "pussy", "chutiya", "madarchod", "behenchod", "randi", "gandu"]
+_COMMONEST = """
+    fuck fucking fucked fucker fucks shit shitty ass asshole bitch bitches cunt dick idiot stupid
+    bastard whore slut pussy chutiya madarchod behenchod randi gandu
+""".split()
 _STAND_INS = {"0": "o", "1": "[il]", "3": "e", "4": "a", "5": "s", "7": "t", "$": "s", "!": "i"}
 _STAND_INS |= dict.fromkeys("*#%@", "[a-z]")
 _REPEAT = re.compile(r"(.)\1+")
