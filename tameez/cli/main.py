@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from tameez.cli import collect, detox
+from tameez.cli import collect, corpora, detox
 from tameez.cli.terminal import say
 from tameez.errors import TameezError
 
@@ -56,6 +56,7 @@ app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pre
 app.command()(detox.detox)
 app.command()(detox.classify)
 app.add_typer(collect.app, name="collect")
+app.add_typer(corpora.app, name="corpora")
 
 
 @app.callback()

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from tameez.errors import TameezError
+
+FEWEST_TRAINING_ROWS = 16
+FEWEST_OF_A_CLASS = 3
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -23,12 +28,39 @@ class Dataset:
             self.table.to_csv(index=False, lineterminator="\n").encode(errors="replace")
         ).hexdigest()
 
+    def check_trainable(self) -> None:
+        rows = len(self.split("train"))
+        if rows < FEWEST_TRAINING_ROWS:
+            raise TameezError(
+                f"Too few rows to train on: the train split has {rows}, and needs at least "
+                f"{FEWEST_TRAINING_ROWS}. Add rows; a few hundred make a useful model."
+            )
+        if self.split("dev").empty:
+            raise TameezError("There are no dev rows to choose the best epoch by. Put some in the dev split.")
+
 
 @dataclass(frozen=True)
 class Labelled(Dataset):
     """Each label is one more column, of 1, 0 or NaN where the corpus does not say."""
 
     labels: tuple[str, ...]
+
+    def check_trainable(self) -> None:
+        super().check_trainable()
+        if not self.labels:
+            raise TameezError("The posts have no labels. Name the columns that hold them.")
+        rows = self.split("train")
+        for label in self.labels:
+            if label not in rows or not self.table[label].dropna().isin((0, 1)).all():
+                raise TameezError(f"The label {label!r} must be a column of 1, 0 and NaN. Use load_posts.")
+            present, absent = (int((rows[label] == value).sum()) for value in (1, 0))
+            if min(present, absent) < FEWEST_OF_A_CLASS:
+                cause = "Too few rows of one class" if present and absent else "Only one class"
+                remedy = ", or choose the other labels with --label-column" if len(self.labels) > 1 else ""
+                raise TameezError(
+                    f"{cause} to train on: {present:,} training rows are {label!r}, and {absent:,} are not. "
+                    f"Give at least {FEWEST_OF_A_CLASS} of each{remedy}."
+                )
 
     def merged(self) -> "Labelled":
         """One label in place of all: the paper's "Hate", which is any kind of abuse."""

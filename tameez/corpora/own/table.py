@@ -1,0 +1,84 @@
+"""A user's table, read whole into columns."""
+
+import warnings
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tameez.corpora.prepare.cells import listed
+from tameez.corpora.prepare.rows import Reason
+from tameez.corpora.prepare.steps import MAX_LENGTH
+from tameez.dumps.columns import plain_name
+from tameez.dumps.post import Post
+from tameez.dumps.reading import Dump
+from tameez.dumps.writers.values import whole_characters
+from tameez.errors import TameezError
+from tameez.text.view import normalised
+
+
+@dataclass(frozen=True)
+class OwnTable:
+    """`posts` are the readable records. `doubt` is why no one column could be taken for their text."""
+
+    path: Path
+    posts: list[Post]
+    columns: list[str]
+    unreadable: int
+    doubt: TameezError | None
+
+    @property
+    def name(self) -> str:
+        return whole_characters(self.path.resolve().name.partition(".")[0]) or "own"
+
+    def cells(self, column: str) -> list[Any]:
+        return [post.fields.get(column) for post in self.posts]
+
+    def column(self, wanted: str, option: str) -> str:
+        """A column by its name in any letter case, or by its position from 1."""
+        alike = [name for name in self.columns if plain_name(name) == plain_name(wanted)]
+        if wanted in alike or len(alike) == 1:
+            return wanted if wanted in alike else alike[0]
+        if not alike and wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns):
+            return self.columns[int(wanted) - 1]
+        raise TameezError(
+            f"There is no column {wanted!r}. Give {option} one of: {listed(alike or self.columns)}."
+        )
+
+    def warn_of_dropped(self, reasons: list[str | None]) -> None:
+        """`reasons` has an entry for each post, which is None where it was kept."""
+        counts = Counter(filter(None, reasons)) + Counter(unreadable=self.unreadable)
+        if counts:
+            causes = ", ".join(f"{count:,} {why.replace('_', ' ')}" for why, count in counts.most_common())
+            read = len(self.posts) + self.unreadable
+            warnings.warn(
+                f"{self.path}: left out {counts.total():,} of {read:,} rows ({causes}).", stacklevel=2
+            )
+
+
+def read_table(path: Path, text_column: str | None) -> OwnTable:
+    doubt = None
+    try:
+        records = list(Dump(path, text_column=text_column))
+    except TameezError as error:
+        if text_column is not None:
+            raise
+        # A table of pairs has two columns that look like posts, and only its reader can tell them apart.
+        doubt = error
+        try:
+            records = list(Dump(path, text_column="1"))
+        except TameezError:
+            raise error from None
+    posts = [post for post in records if not post.problem]
+    columns = list(dict.fromkeys(name for post in posts for name in post.fields))
+    return OwnTable(path, posts, columns, len(records) - len(posts), doubt)
+
+
+def text_in(cell: object) -> str:
+    return "" if cell is None or cell != cell else whole_characters(str(cell)).strip()
+
+
+def flaw_of(text: str) -> Reason | None:
+    if len(text) > MAX_LENGTH:
+        return "too_long"
+    return None if any(map(str.isalnum, text)) or normalised(text) else "empty"
