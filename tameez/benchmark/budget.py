@@ -1,0 +1,52 @@
+"""How much training every row of a benchmark gets."""
+
+import dataclasses
+from typing import TypeVar
+
+import pandas as pd
+from msgspec.structs import replace
+
+from tameez.classify.recipe import ClassifierRecipe
+from tameez.corpora.datasets import Dataset
+from tameez.normalize.recipe import NormalizerRecipe
+from tameez.runtime.config import Architecture
+from tameez.training.recipes import Schedule, Settings
+
+Data = TypeVar("Data", bound=Dataset)
+
+
+class Budget(Settings, frozen=True, kw_only=True):
+    """A benchmark's recipe. Each row changes only what makes it that row."""
+
+    classifier: ClassifierRecipe = ClassifierRecipe(window=64, schedule=Schedule(epochs=2))
+    normalizer: NormalizerRecipe = NormalizerRecipe(
+        writable_tokens=8000,  # the baselines cannot copy, so they must be able to write nearly every word
+        longest_input=32,
+        schedule=Schedule(epochs=8, batch_size=48, learning_rate=3e-3),
+    )
+    most_rows: dict[str, int] = {}  # by split
+
+
+def quick(budget: Budget) -> Budget:
+    """Enough to see every row run and the tables' form, and too little to rank the rows."""
+    return Budget(
+        classifier=replace(budget.classifier, window=32, schedule=Schedule(epochs=1, batch_size=16)),
+        normalizer=replace(
+            budget.normalizer,
+            architecture=Architecture(embedding_size=64, hidden_size=48),
+            writable_tokens=1500,
+            longest_input=16,
+            schedule=Schedule(epochs=2, learning_rate=6e-3),
+        ),
+        most_rows={"train": 800, "dev": 100, "test": 150},
+    )
+
+
+def within(budget: Budget, data: Data) -> Data:
+    """A seeded sample of each split that the budget limits. A text's rewrites stay together."""
+    parts = []
+    for split, rows in data.table.groupby("split", sort=False):
+        texts = rows["text"].drop_duplicates()
+        most = min(len(texts), budget.most_rows.get(str(split), len(texts)))
+        parts.append(rows[rows["text"].isin(texts.sample(most, random_state=0))])
+    return dataclasses.replace(data, table=pd.concat(parts, ignore_index=True))

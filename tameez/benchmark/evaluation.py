@@ -1,0 +1,107 @@
+"""Measuring one model on one dataset."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from tameez.benchmark.judges import JudgeChoice, Judges, mostly_hindi
+from tameez.benchmark.rewriters import posts_to_rewrite, raw_rewriter, rewritten
+from tameez.corpora.datasets import Labelled, Pairs
+from tameez.corpora.public import judge_posts
+from tameez.corpora.splits import PublicCorpora
+from tameez.errors import TameezError
+from tameez.metrics.classification import classification_figures
+from tameez.pipeline.detoxifier import Detoxifier
+from tameez.runtime.normalizer import Normalizer
+
+ANY_FLAG = "any flag"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    figures: dict[str, Any]
+    posts: list[dict[str, Any]]  # one record for each post, the worst errors first
+
+    def worst(self, count: int) -> list[dict[str, Any]]:
+        return [post for post in self.posts[:count] if not post.get("correct")]
+
+
+def evaluate_classifier(
+    posts: Labelled, detoxifier: Detoxifier | None = None, *, split: str = "test"
+) -> Evaluation:
+    """The product's own flags, by label. A label that the model lacks is compared with "any flag"."""
+    detoxifier = detoxifier or Detoxifier()
+    rows = posts.split(split)
+    if rows.empty:
+        raise TameezError(f"This corpus has no {split} split. Choose another with --split.")
+    results = list(tqdm(detoxifier.classify_many(rows["text"]), total=len(rows), disable=None, leave=False))
+    scores = pd.DataFrame([result.scores or {} for result in results], columns=detoxifier.labels, dtype=float)
+    # A skipped post has no flag, as it would have none for a user.
+    margins = (scores - pd.Series(detoxifier.describe()["thresholds"])).fillna(-1)
+    margins[ANY_FLAG] = margins.max(axis=1)
+
+    figures, errors = {}, np.full(len(rows), -np.inf)
+    for label in posts.labels:
+        flag = label if label in detoxifier.labels else ANY_FLAG
+        known = rows[label].notna().to_numpy()
+        if known.any():
+            gold, margin = rows[label].to_numpy()[known] == 1, margins[flag].to_numpy()[known]
+            figures[label] = {"flag": flag} | classification_figures(gold, margin >= 0)
+            errors[known] = np.maximum(errors[known], np.where(gold, -margin, margin))
+    records = [
+        {
+            "text": results[at].text,
+            "labels": [label for label in posts.labels if rows[label][at] == 1],
+            "flags": results[at].flags,
+            "correct": bool(errors[at] < 0),
+            "scores": results[at].scores,
+        }
+        for at in np.argsort(-errors, kind="stable").tolist()
+    ]
+    return Evaluation(figures, records)
+
+
+def evaluate_normalizer(
+    data: Pairs | Labelled,
+    detoxifier: Detoxifier | None = None,
+    *,
+    split: str = "test",
+    raw: bool = False,
+    sta_judge: Path | str | None = None,
+    similarity_judge: str | None = None,
+    corpora: Path | None = None,
+) -> Evaluation:
+    """Rewrites of the split's rude posts: by the whole pipeline or, with `raw`, by the normalizer alone."""
+    detoxifier = detoxifier or Detoxifier()
+    cases = posts_to_rewrite(data, split)
+    judges = judges_for(data, split, JudgeChoice(sta_judge, similarity_judge), corpora)
+    normalizer: Normalizer = detoxifier._normalizer
+    judges.refuse_own_work(
+        normalizer.folder.config.made_from.get("classifier"),
+        None if raw else detoxifier.describe()["classifier"]["digest"],
+    )
+    rewriter: Callable = raw_rewriter(normalizer) if raw else lambda text: detoxifier.detox(text).output
+    rewrites = rewritten(tqdm(cases, disable=None, leave=False), rewriter, raw=raw)
+    scores = judges.scores(rewrites)
+    records = [
+        {"text": each.text, "output": each.output, "references": each.references, "score": round(score, 4)}
+        for each, score in zip(rewrites, scores.by_post.tolist(), strict=True)
+    ]
+    return Evaluation(scores.figures, sorted(records, key=lambda record: record["score"]))
+
+
+def judges_for(
+    data: Pairs | Labelled, split: str, choice: JudgeChoice, corpora: Path | None = None
+) -> Judges:
+    def posts_to_train_on() -> Labelled:
+        if data.training_rows():
+            return data.as_posts() if isinstance(data, Pairs) else data
+        return judge_posts(PublicCorpora(corpora), in_hindi=mostly_hindi(texts))
+
+    texts = data.split(split)["text"].tolist()
+    return Judges(texts, isinstance(data, Pairs), posts_to_train_on, choice)

@@ -1,0 +1,114 @@
+"""The paper's six normalizers, ours with copying, and two reference rows, on the same splits and budget."""
+
+import json
+import warnings
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tameez.benchmark.evaluation import judges_for
+from tameez.benchmark.judges import JudgeChoice, Judges
+from tameez.benchmark.rewriters import (
+    Rewriter,
+    as_read,
+    posts_to_rewrite,
+    raw_rewriter,
+    rewritten,
+    without_listed_words,
+)
+from tameez.benchmark.runs import Job, Outcome, RunFolder
+from tameez.corpora.datasets import Labelled, Pairs
+from tameez.normalize.recipe import NormalizerRecipe
+from tameez.normalize.training import train_normalizer
+from tameez.runtime.config import Cell
+from tameez.runtime.normalizer import Normalizer
+
+OURS = "Bi-GRU + attention + copy"
+PAPERS_BEST = "Bi-GRU + attention"
+_CELLS: dict[str, Cell] = {"RNN": "rnn", "Bi-LSTM": "lstm", "Bi-GRU": "gru"}
+
+
+def architectures(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:
+    shapes = {
+        name + (" + attention" if attention else ""): replace(
+            recipe.architecture, cell=cell, bidirectional=cell != "rnn", attention=attention, copy=False
+        )
+        for name, cell in _CELLS.items()
+        for attention in (False, True)
+    }
+    shapes[OURS] = replace(shapes[PAPERS_BEST], copy=True)
+    return {model: replace(recipe, architecture=shape) for model, shape in shapes.items()}
+
+
+def ablations(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:
+    """Ours, with the cycle losses added one kind at a time."""
+    ours = architectures(recipe)[OURS]
+    reconstruction = replace(ours.losses, transferred=0, back_transferred=0)
+    return {
+        f"{OURS}, with backward reconstruction": replace(ours, losses=reconstruction),
+        f"{OURS}, with backward reconstruction and the classifier's loss": ours,
+    }
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A normalizer to train. `classifier` gives the folder of the one that it is coupled to."""
+
+    recipe: NormalizerRecipe
+    classifier: Callable[[], Path]
+    classifier_settings: object
+    pairs: Pairs | None = None
+    posts: Labelled | None = None
+
+
+class NormalizerBench:
+    """Scores raw outputs on the rude test posts of `data`."""
+
+    def __init__(self, folder: RunFolder, data: Pairs | Labelled, choice: JudgeChoice) -> None:
+        self._folder, self._data, self._choice = folder, data, choice
+        self._cases = posts_to_rewrite(data, "test")
+        self._settings = [data.digest(), str(choice.classifier), choice.similarity]
+
+    @cached_property
+    def _judges(self) -> Judges:
+        return judges_for(self._data, "test", self._choice)
+
+    def reference_jobs(self) -> list[Job]:
+        rows = {"copy the input": as_read, "delete listed words": without_listed_words}
+        return [
+            Job(model, 1, self._settings, partial(self._outcome, rewriter))
+            for model, rewriter in rows.items()
+        ]
+
+    def job(self, model: str, seed: int, contender: Contender) -> Job:
+        settings = [*self._settings, contender.recipe, contender.classifier_settings, contender.posts is None]
+        return Job(model, seed, settings, partial(self._network, model, seed, contender))
+
+    def _network(self, model: str, seed: int, contender: Contender) -> Outcome:
+        recipe = replace(contender.recipe, schedule=replace(contender.recipe.schedule, seed=seed))
+
+        def train(folder: Path) -> None:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "The normalizer has collapsed")  # the table says so
+                train_normalizer(
+                    folder,
+                    recipe,
+                    pairs=contender.pairs,
+                    posts=contender.posts,
+                    classifier=contender.classifier(),
+                )
+
+        folder = self._folder.model(model, seed, train)
+        return self._outcome(raw_rewriter(Normalizer(folder)), folder / "outputs.jsonl")
+
+    def _outcome(self, rewriter: Rewriter, outputs: Path | None = None) -> Outcome:
+        rewrites = rewritten(self._cases, rewriter, raw=True)
+        if outputs:
+            outputs.write_text(
+                "".join(json.dumps(asdict(each)) + "\n" for each in rewrites), encoding="utf-8"
+            )
+        scores = self._judges.scores(rewrites)
+        return scores.figures, scores.by_post.astype(float).round(3).tolist()

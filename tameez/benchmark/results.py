@@ -1,0 +1,55 @@
+"""From runs to a benchmark's results.json, results.md and results.png."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from tameez.benchmark.runs import FORMAT_VERSION, Run
+from tameez.benchmark.tables import COLUMNS, markdown_table
+from tameez.metrics.intervals import Statistic, paired_test
+
+
+def summarised(runs: Sequence[Run], ours: str, statistic: Callable[[np.ndarray], Statistic]) -> list[dict]:
+    """A row for each model: means and standard deviations over seeds, and a paired test against `ours`.
+
+    `statistic` takes a model's numbers for each seed and post, and gives what the paired test compares.
+    """
+    by_model: dict[str, list[Run]] = {}
+    for run in runs:
+        by_model.setdefault(run.model, []).append(run)
+    statistics = {
+        model: statistic(np.array([run.by_post for run in seeds])) for model, seeds in by_model.items()
+    }
+    rows = []
+    for model, seeds in by_model.items():
+        values = {name: [run.figures[name] for run in seeds] for name in COLUMNS if name in seeds[0].figures}
+        row: dict = {"model": model, "format_version": FORMAT_VERSION, "seeds": [run.seed for run in seeds]}
+        row |= {name: float(np.mean(each)) for name, each in values.items()}
+        row["spread"] = {name: float(np.std(each, ddof=1)) for name, each in values.items() if len(each) > 1}
+        row |= {
+            name: seeds[0].figures[name]
+            for name in ("posts", "judges", "signatures")
+            if name in seeds[0].figures
+        }
+        if ours in statistics and model != ours:
+            test = paired_test(statistics[model], statistics[ours], len(seeds[0].by_post))
+            row["paired_test"] = {"against": ours} | test
+        rows.append(row)
+    return rows
+
+
+def write_results(folder: Path, rows: list[dict], headline: str) -> None:
+    (folder / "results.json").write_text(json.dumps(rows, indent=1) + "\n", encoding="utf-8")
+    (folder / "results.md").write_text(markdown_table(rows), encoding="utf-8")
+    plotted = [headline, *(name for name in ("accuracy", "sta", "j") if name in rows[0])]
+    figure = Figure(figsize=(3 + 3 * len(plotted), 1 + 0.35 * len(rows)), layout="constrained")
+    for axes, name in zip(figure.subplots(1, len(plotted), sharey=True), plotted, strict=True):
+        spreads = [row["spread"].get(name, 0) for row in rows]
+        axes.barh([row["model"] for row in rows], [row[name] for row in rows], xerr=spreads, color="#4878a8")
+        axes.set_xlabel(COLUMNS[name].title)
+        axes.spines[["top", "right"]].set_visible(False)
+    axes.invert_yaxis()
+    figure.savefig(folder / "results.png", dpi=110)

@@ -1,0 +1,104 @@
+"""A benchmark's folder: one small file for each finished run, so that nothing is done twice."""
+
+import hashlib
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from tameez.errors import TameezError
+from tameez.runtime.folder import CONFIG
+from tameez.training.folders import CHECKPOINT
+
+FORMAT_VERSION = 1
+
+Outcome = tuple[dict[str, Any], list[float]]  # figures, and a number for each test post for paired tests
+
+
+class Run(msgspec.Struct):
+    model: str
+    seed: int
+    settings: str  # a digest of the recipe and the data
+    figures: dict[str, Any]
+    by_post: list[float]
+    format_version: int = FORMAT_VERSION
+
+
+@dataclass(frozen=True)
+class Job:
+    model: str
+    seed: int
+    settings: object  # JSON values: all that decides the outcome
+    do: Callable[[], Outcome]
+
+
+class RunFolder:
+    def __init__(self, path: Path, report: Callable[[str], None]) -> None:
+        self.path, self._report = path, report
+        for name in ("runs", "models"):
+            (path / name).mkdir(parents=True, exist_ok=True)
+
+    def complete(self, jobs: Sequence[Job]) -> list[Run]:
+        """Do what is not done yet. Several processes may share a folder: each takes what no other holds."""
+        for job in jobs:
+            self._finished(job)  # refuse changed settings before hours are spent
+        for waits in (False, True):
+            for job in jobs:
+                try:
+                    with self._lock(f"{_name(job.model, job.seed)}.run").acquire(blocking=waits):
+                        self._do(job)
+                except Timeout:
+                    continue
+        return [run for job in jobs if (run := self._finished(job))]
+
+    def model(self, model: str, seed: int, train: Callable[[Path], None]) -> Path:
+        """The folder of a trained model, training it first unless that is done."""
+        folder = self.path / "models" / _name(model, seed)
+        with self._lock(folder.name):
+            if not (folder / CONFIG).exists():
+                train(folder)
+                (folder / CHECKPOINT).unlink()  # four times the model's size, and of no more use
+        return folder
+
+    def _do(self, job: Job) -> None:
+        if self._finished(job):
+            return
+        self._report(f"Running {job.model}, seed {job.seed}")
+        run = Run(job.model, job.seed, _digest(job), *job.do())
+        unfinished = self._file(job).with_suffix(".partial")
+        unfinished.write_bytes(msgspec.json.encode(run) + b"\n")
+        unfinished.replace(self._file(job))
+
+    def _finished(self, job: Job) -> Run | None:
+        file = self._file(job)
+        if not file.exists():
+            return None
+        try:
+            run = msgspec.json.decode(file.read_bytes(), type=Run)
+        except msgspec.DecodeError as error:
+            raise TameezError(f"{file} is damaged ({error}). Delete it to do that run again.") from error
+        if run.format_version > FORMAT_VERSION:
+            raise TameezError(f"{file} was made by a newer tameez. Upgrade tameez.")
+        if run.settings != _digest(job):
+            raise TameezError(
+                f"{self.path} holds runs with other data or settings. Choose a new folder with -o."
+            )
+        return run
+
+    def _file(self, job: Job) -> Path:
+        return self.path / "runs" / f"{_name(job.model, job.seed)}.json"
+
+    def _lock(self, name: str) -> FileLock:
+        return FileLock(self.path / "models" / f"{name}.lock")
+
+
+def _name(model: str, seed: int) -> str:
+    return "-".join([*re.findall(r"[a-z0-9]+", model.lower()), f"seed{seed}"])
+
+
+def _digest(job: Job) -> str:
+    return hashlib.sha256(msgspec.json.encode(job.settings)).hexdigest()

@@ -1,0 +1,122 @@
+"""The two benchmarks, from data to tables."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from tameez.benchmark import classifiers, normalizers
+from tameez.benchmark.budget import Budget, within
+from tameez.benchmark.classifiers import ClassifierBench
+from tameez.benchmark.judges import JudgeChoice
+from tameez.benchmark.normalizers import Contender, NormalizerBench
+from tameez.benchmark.results import summarised, write_results
+from tameez.benchmark.runs import RunFolder
+from tameez.corpora.datasets import Labelled, Pairs
+from tameez.errors import TameezError
+from tameez.metrics.classification import macro_f1
+from tameez.metrics.intervals import Statistic
+
+Row = TypeVar("Row")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """What to run. `models` names rows, and none means all. The reference rows always run."""
+
+    budget: Budget = field(default_factory=Budget)
+    seeds: int = 3
+    models: Sequence[str] = ()
+    judges: JudgeChoice = field(default_factory=JudgeChoice)
+    report: Callable[[str], None] = print
+
+
+def benchmark_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled: bool = False) -> list[dict]:
+    """With `coupled`, each classifier's first seed also trains a Bi-GRU + attention by cycle losses."""
+    posts = _with_test_split(within(plan.budget, posts.merged()))
+    runs = RunFolder(folder, plan.report)
+    bench = ClassifierBench(runs, posts, plan.budget.classifier)
+    models = _chosen(bench.recipes(), plan.models)
+    jobs = [bench.job(model, seed) for seed in range(1, plan.seeds + 1) for model in models]
+    finished = runs.complete(bench.reference_jobs() + jobs)
+
+    def mean_macro_f1(predictions: np.ndarray) -> Statistic:
+        gold = bench.gold()
+        return lambda rows: float(np.mean([macro_f1(gold[rows], seed[rows] == 1) for seed in predictions]))
+
+    rows = summarised(finished, classifiers.OURS, mean_macro_f1)
+    if coupled:
+        rewriting = NormalizerBench(runs, posts, plan.judges)
+        recipe = normalizers.architectures(plan.budget.normalizer)[normalizers.PAPERS_BEST]
+        jobs = [
+            rewriting.job(
+                f"coupled to {model}",
+                1,
+                Contender(recipe, partial(bench.trained, model, 1), settings, posts=posts),
+            )
+            for model, settings in models.items()
+        ]
+        for row, run in zip(rows[-len(jobs) :], runs.complete(jobs), strict=True):
+            row["coupled"] = run.figures
+    write_results(folder, rows, "macro_f1")
+    return rows
+
+
+def benchmark_normalizers(
+    data: Pairs | Labelled, folder: Path, plan: Plan, *, ablation: bool = False
+) -> list[dict]:
+    """On pairs, the rows learn from the pairs. On labelled posts, they learn from the cycle losses alone."""
+    data = _with_test_split(within(plan.budget, data))
+    pairs = data if isinstance(data, Pairs) else None
+    posts = (data.as_posts() if isinstance(data, Pairs) else data).merged()
+    if ablation and not pairs:
+        raise TameezError("--ablation adds the cycle losses to pairs, so it needs a corpus of rewrite pairs.")
+    runs = RunFolder(folder, plan.report)
+    # One classifier, trained here on the training split, gives every row its vocabulary and its verdicts.
+    teacher = ClassifierBench(runs, posts, plan.budget.classifier)
+    contender = partial(
+        Contender,
+        classifier=partial(teacher.trained, classifiers.OURS, 1),
+        classifier_settings=plan.budget.classifier,
+    )
+    contenders = {
+        model: contender(recipe, pairs=pairs, posts=None if pairs else posts)
+        for model, recipe in normalizers.architectures(plan.budget.normalizer).items()
+    }
+    bench = NormalizerBench(runs, data, plan.judges)
+    chosen = _chosen(contenders, plan.models)
+    jobs = [
+        bench.job(model, seed, each) for seed in range(1, plan.seeds + 1) for model, each in chosen.items()
+    ]
+    if ablation:
+        mixed = normalizers.ablations(plan.budget.normalizer).items()
+        jobs += [bench.job(model, 1, contender(recipe, pairs=pairs, posts=posts)) for model, recipe in mixed]
+    finished = runs.complete(bench.reference_jobs() + jobs)
+    rows = summarised(finished, normalizers.OURS, lambda scores: lambda drawn: float(scores[:, drawn].mean()))
+    write_results(folder, rows, "bleu" if pairs else "self_bleu")
+    return rows
+
+
+Data = TypeVar("Data", bound=Pairs | Labelled)
+
+
+def _with_test_split(data: Data) -> Data:
+    for split in ("train", "dev", "test"):
+        if data.split(split).empty:
+            raise TameezError(
+                f"This corpus has no {split} split, and a benchmark needs all three. Choose another."
+            )
+    return data
+
+
+def _chosen(rows: dict[str, Row], names: Sequence[str]) -> dict[str, Row]:
+    def key(name: str) -> str:
+        return "".join(filter(str.isalnum, name.lower()))
+
+    for name in names:
+        if key(name) not in map(key, rows):
+            raise TameezError(f"There is no row called {name!r}. Choose from: {'; '.join(rows)}.")
+    return {model: row for model, row in rows.items() if not names or key(model) in map(key, names)}

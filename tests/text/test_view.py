@@ -1,0 +1,98 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tameez.text.fingerprint import fingerprint
+from tameez.text.pieces import pieces_of
+from tameez.text.scripts import script_of
+from tameez.text.sentences import LONGEST_SENTENCE, sentences
+from tameez.text.view import normalised, view
+
+FRAGMENTS = [
+    "Idiot",
+    "don't",
+    " ",
+    " ",
+    "\n",
+    "@a",
+    "#NoWay",
+    "https://t.co/x",
+    "&amp;",
+    "है",
+    "🙏🏽",
+    "f*ck",
+    ".",
+    "s t u",
+]
+posts = st.lists(st.one_of(st.sampled_from(FRAGMENTS), st.text(max_size=4)), max_size=40).map("".join)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Good MORNING!!!", "good morning !"),
+        ("RT @a: @b see https://t.co/x @c @d", "see @"),
+        ("rt is a channel", "rt is a channel"),
+        ("tea &amp; cake", "tea & cake"),
+        ("Don’t dont do n't don 't", "don ' t don ' t don ' t don ' t"),
+        ("#StopTheHate #save_water", "# stop the hate # save water"),
+        ("write to a.b@example.org", "write to @"),
+        ("ＣＡＦÉ 𝐧𝐨𝐰", "cafe now"),
+        ("sooooo 1000", "soo 1000"),
+        ("ज़रा सुनो।", "जरा सुनो ।"),
+        ("👍🏽👍🏽", "👍 👍"),
+        ("$100 for an A55, as* I said", "$ 100 for an a55 , as * i said"),
+    ],
+)
+def test_reads_a_post_plainly(text, expected):
+    assert normalised(text) == expected
+
+
+@pytest.mark.parametrize(
+    "disguised",
+    ["STUPID", "st*pid", "5tup1d", "stuuuupid", "s t u p i d", "s.t.u.p.i.d", "ѕtuріd", "stu\u200bpid"],
+)
+def test_a_disguised_word_reads_as_itself_and_keeps_its_place(disguised):
+    text = f"what a {disguised} idea"
+    word = view(text)[2]
+    assert (word.text, text[word.start : word.end]) == ("stupid", disguised)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(posts)
+def test_words_are_in_order_inside_the_text_and_each_is_in_one_sentence(text):
+    words = view(text)
+    end = 0
+    for word in words:
+        assert end <= word.start < word.end <= len(text)
+        assert pieces_of(word)
+        word.text.encode()
+        end = word.end
+    parts = sentences(text, words)
+    assert [word for part in parts for word in part] == words
+    assert all(0 < len(part) <= LONGEST_SENTENCE for part in parts)
+
+
+def test_sentences_end_at_marks_and_line_breaks_but_not_inside_numbers():
+    text = "It cost 3.5 lakh! 😡 Why?\nno idea... बस। ok"
+    found = [text[part[0].start : part[-1].end] for part in sentences(text, view(text))]
+    assert found == ["It cost 3.5 lakh! 😡", "Why?", "no idea...", "बस।", "ok"]
+
+
+@pytest.mark.parametrize(
+    ("text", "script"),
+    [
+        ("kya baat hai", "latin"),
+        ("@long_latin_handle क्या बात है https://t.co/abcdef", "devanagari"),
+        ("ये match बहुत boring था", "mixed"),
+        ("வணக்கம் நண்பரே ok", "other"),
+        ("🙂 123", "latin"),
+    ],
+)
+def test_names_the_script(text, script):
+    assert script_of(text) == script
+
+
+def test_a_fingerprint_ignores_case_marks_handles_and_links_but_not_words():
+    assert fingerprint("RT @a: Hello, World! https://t.co/x") == fingerprint("hello world <handle replaced>")
+    assert fingerprint("कम") != fingerprint("काम")
