@@ -1,6 +1,5 @@
 """A benchmark's folder: one small file for each finished run, so that nothing is done twice."""
 
-import hashlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from filelock import FileLock, Timeout
 from tameez.errors import TameezError
 from tameez.runtime.folder import CONFIG
 from tameez.training.folders import CHECKPOINT
+from tameez.training.identity import as_stored, same_settings
 
 FORMAT_VERSION = 1
 
@@ -22,7 +22,7 @@ Outcome = tuple[dict[str, Any], list[float]]  # figures, and a number for each t
 class Run(msgspec.Struct):
     model: str
     seed: int
-    settings: str  # a digest of the recipe and the data
+    settings: Any  # the recipe, and a digest of the data
     figures: dict[str, Any]
     by_post: list[float]
     format_version: int = FORMAT_VERSION
@@ -68,7 +68,7 @@ class RunFolder:
         if self._finished(job):
             return
         self._report(f"Running {job.model}, seed {job.seed}")
-        run = Run(job.model, job.seed, _digest(job), *job.do())
+        run = Run(job.model, job.seed, job.settings, *job.do())
         unfinished = self._file(job).with_suffix(".partial")
         unfinished.write_bytes(msgspec.json.encode(run) + b"\n")
         unfinished.replace(self._file(job))
@@ -83,7 +83,7 @@ class RunFolder:
             raise TameezError(f"{file} is damaged ({error}). Delete it to do that run again.") from error
         if run.format_version > FORMAT_VERSION:
             raise TameezError(f"{file} was made by a newer tameez. Upgrade tameez.")
-        if run.settings != _digest(job):
+        if not same_settings(run.settings, as_stored(job.settings)):
             raise TameezError(
                 f"{self.path} holds runs with other data or settings. Choose a new folder with -o."
             )
@@ -98,7 +98,3 @@ class RunFolder:
 
 def _name(model: str, seed: int) -> str:
     return "-".join([*re.findall(r"[a-z0-9]+", model.lower()), f"seed{seed}"])
-
-
-def _digest(job: Job) -> str:
-    return hashlib.sha256(msgspec.json.encode(job.settings)).hexdigest()

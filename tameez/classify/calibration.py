@@ -30,6 +30,15 @@ def calibrated(name: str, logits: np.ndarray, dev: pd.DataFrame) -> Label:
     return Label(name, round(float(_THRESHOLDS[best[len(best) // 2]]), 2), round(scale, 4), round(shift, 4))
 
 
+def flag_figures(label: Label, logits: np.ndarray, dev: pd.DataFrame) -> dict[str, float]:
+    """How the label's flags do on the dev rows that chose its threshold."""
+    known = dev[label.name].notna().to_numpy()
+    if not known.any():
+        return {"rows": 0}
+    flagged = expit(label.scale * logits[known] + label.shift) >= label.threshold
+    return {"rows": int(known.sum()), "macro_f1": macro_f1(dev[label.name].to_numpy()[known] == 1, flagged)}
+
+
 def has_both_classes(gold: np.ndarray) -> bool:
     return min(gold.sum(), (~gold).sum()) >= _FEWEST_OF_A_CLASS
 

@@ -33,7 +33,8 @@ class Encoder:
         words, size = self.module.get_input_embeddings().weight.shape
         if isinstance(self.module, WordVectors):
             return {"model_type": WORD_VECTORS, "vocab_size": words, "hidden_size": size}
-        return self.module.config.to_diff_dict() | {"hidden_size": size, "_name_or_path": ""}
+        width = self.module.config.hidden_size  # ELECTRA's and ALBERT's embeddings are narrower
+        return self.module.config.to_diff_dict() | {"hidden_size": width, "_name_or_path": ""}
 
 
 def pretrained_encoder(name: str) -> Encoder:

@@ -1,4 +1,4 @@
-"""The baselines' heads. Each takes token vectors (batch, time, input) and a mask to logits (batch, labels)."""
+"""The baselines' heads: token vectors (batch, time, input) and a mask -> logits (batch, labels)."""
 
 import torch
 from torch import Tensor, nn

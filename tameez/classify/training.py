@@ -9,19 +9,23 @@ from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from tameez.classify.calibration import calibrated, has_both_classes
+from tameez.classify.calibration import calibrated, flag_figures, has_both_classes
 from tameez.classify.encoders import pretrained_encoder
 from tameez.classify.model import ClassifierNetwork
 from tameez.classify.recipe import ClassifierRecipe
 from tameez.classify.vocabulary import extend_vocabulary
 from tameez.classify.word_vectors import word_vector_encoder
 from tameez.corpora.datasets import Labelled
+from tameez.errors import TameezError
 from tameez.runtime.config import ClassifierConfig, Label
 from tameez.text.view import normalised
 from tameez.training.batching import epoch_batches, padded, sorted_batches
+from tameez.training.folders import check_output, model_path
 from tameez.training.loop import Task, train
+from tameez.training.recipes import checked
 
 _MOST_DEV_ROWS = 1000  # for each corpus
+_EPOCHS, _FEWEST_STEPS = 3, 40  # in each epoch, where the recipe sets no epochs
 
 
 def train_classifier(
@@ -33,16 +37,26 @@ def train_classifier(
 ) -> None:
     """Train into `folder`, or go on from the checkpoint there. `Detoxifier(classifier=folder)` runs it.
 
-    `start_from` is a trained classifier, whose shape and vocabulary then replace the recipe's.
+    `start_from` is a trained classifier or "bundled", whose shape and vocabulary then replace the recipe's.
     """
-    folder, recipe = Path(folder), recipe or ClassifierRecipe()
+    folder, recipe = Path(folder), checked(recipe or ClassifierRecipe())
+    if not isinstance(posts, Labelled):
+        raise TameezError("A classifier learns from labelled posts. Give what load_posts returns.")
+    posts.check_trainable()
+    check_output(folder)
+    schedule = recipe.schedule.fitted(posts.split("train")["corpus"].tolist(), _EPOCHS, _FEWEST_STEPS)
+    recipe = msgspec.structs.replace(recipe, schedule=schedule)
     torch.manual_seed(recipe.schedule.seed)
-    task = ClassifierTask(posts, recipe, ClassifierNetwork.load(start_from) if start_from else None)
+    start = ClassifierNetwork.load(model_path(start_from, "classifier")) if start_from else None
+    task = ClassifierTask(posts, recipe, start)
     if train(task, recipe.schedule, folder):
         logits = task.dev_logits()
         config = task.network.config
         config.labels = [calibrated(name, logits[:, at], task.dev) for at, name in enumerate(posts.labels)]
         config.made_from = {"recipe": msgspec.to_builtins(recipe), "rows": posts.training_rows()}
+        config.made_from["dev"] = {
+            label.name: flag_figures(label, logits[:, at], task.dev) for at, label in enumerate(config.labels)
+        }
         task.network.save(folder, recipe.quantise)
 
 
@@ -121,12 +135,14 @@ def _new_network(recipe: ClassifierRecipe, labels: tuple[str, ...], readings: li
     )
     if recipe.extra_words and not recipe.word_vectors:
         extend_vocabulary(encoder, readings, recipe.extra_words, recipe.extra_words_guide)
+    description = encoder.description()
     config = ClassifierConfig(
         labels=[Label(name) for name in labels],
         head=recipe.head,
         head_size=recipe.head_size,
-        encoder=encoder.description(),
-        window=recipe.window,
+        encoder=description,
+        # [CLS] and [SEP] take two positions, and RoBERTa leaves two unused.
+        window=min(recipe.window, description.get("max_position_embeddings", 1024) - 4),
         opening_id=encoder.opening_id,
         closing_id=encoder.closing_id,
     )

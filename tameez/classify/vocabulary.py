@@ -29,7 +29,7 @@ _ANCHOR_WORDS = 6000
 
 
 def extend_vocabulary(encoder: Encoder, readings: Iterable[str], words: int, guide_name: str) -> None:
-    """Add the `words` commonest words that the tokenizer splits, the lexicon, emoji and Devanagari syllables."""
+    """Add the commonest words that the tokenizer splits, the lexicon, emoji and Devanagari syllables."""
     description = json.loads(encoder.tokenizer.to_str())
     if description["model"]["type"] != "WordPiece":
         raise TameezError(

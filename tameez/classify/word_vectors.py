@@ -41,6 +41,8 @@ def read_glove(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
     """GloVe's text format: a word and its numbers on each line, commonest first. A word may hold spaces."""
     vectors: dict[str, np.ndarray] = {}
     size = 0
+    if not path.is_file():
+        raise TameezError(f'There is no file {path}. Name an unzipped GloVe file, or "{FROM_CORPUS}".')
     # Some of the Twitter file's words are themselves Unicode line ends.
     with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as lines:
         for number, line in enumerate(lines, 1):
@@ -51,7 +53,7 @@ def read_glove(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
             word, *numbers = line.rsplit(" ", size)
             if (number <= _COMMON_GLOVE_WORDS or word in wanted) and word not in _SPECIAL_TOKENS:
                 try:
-                    vectors.setdefault(word, np.array(numbers, dtype=np.float32).reshape(size or -1))
+                    vectors.setdefault(word, np.asarray_chkfinite(numbers, np.float32).reshape(size or -1))
                 except ValueError:
                     size = 0
             if not size:

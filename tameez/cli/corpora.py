@@ -2,23 +2,16 @@
 
 import json
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from tameez.cli.data_options import Corpora
 from tameez.cli.prepare import prepare
 from tameez.cli.terminal import say
 from tameez.errors import TameezError
 
 app = typer.Typer(help="List and download the public corpora, or prepare your own.", no_args_is_help=True)
-
-Corpora = Annotated[
-    Path | None,
-    typer.Option(
-        "--corpora", metavar="DIR", help="A local copy of the public corpora; TAMEEZ_CORPORA by default."
-    ),
-]
 
 
 @app.command("list")

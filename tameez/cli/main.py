@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from tameez.cli import collect, corpora, detox
+from tameez.cli import benchmark, collect, corpora, detox, evaluate, train
 from tameez.cli.terminal import say
 from tameez.errors import TameezError
 
@@ -57,6 +57,9 @@ app.command()(detox.detox)
 app.command()(detox.classify)
 app.add_typer(collect.app, name="collect")
 app.add_typer(corpora.app, name="corpora")
+app.add_typer(train.app, name="train")
+app.add_typer(evaluate.app, name="evaluate")
+app.add_typer(benchmark.app, name="benchmark")
 
 
 @app.callback()

@@ -153,7 +153,7 @@ def _hatecheck_hindi(folder: Path) -> pd.DataFrame:
 
 def _paradetox(folder: Path) -> pd.DataFrame:
     table = pd.read_csv(folder / "paradetox.tsv", sep="\t").rename(columns={"toxic": "text"})
-    pairs = table.set_index("text").stack().dropna().rename("civil").reset_index()
+    pairs = table.set_index("text").stack().dropna().reset_index().rename(columns={0: "civil"})
     return pairs[["text", "civil"]]
 
 

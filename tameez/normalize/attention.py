@@ -17,7 +17,7 @@ class Attention(nn.Module):
             nn.init.normal_(self.location.weight)  # its inputs are sparse, so the usual scale drowns them
 
     def forward(self, query: Tensor, keys: Tensor, mask: Tensor, pointer: Tensor) -> Tensor:
-        """query (batch, query), keys (batch, source, size), mask and pointer (batch, source) -> (batch, source).
+        """(batch, query), (batch, source, size), (batch, source) twice -> weights (batch, source).
 
         `pointer` is the soft position of the last token copied.
         """

@@ -1,4 +1,4 @@
-"""Learning to change style with no rewrite pairs: reconstruction losses, and a frozen classifier's verdict."""
+"""Learning to change style with no pairs: reconstruction losses, and a frozen classifier's verdict."""
 
 from typing import NamedTuple
 
@@ -60,7 +60,7 @@ def cycle_losses(
 
 
 def transfer(network: NormalizerNetwork, style: Tensor, state: State, source: Source) -> Transfer:
-    """Decode greedily, then score those tokens again with gradients, which is cheaper than keeping them all."""
+    """Decode greedily, then score those tokens again with gradients: cheaper than keeping them all."""
     was_training = network.training
     ids, mask = network.eval().greedy(style, state, source)
     probabilities, _ = network.train(was_training).teacher_forced(ids, style, state, source)

@@ -50,7 +50,7 @@ class Encoding:
         return examples
 
     def posts(self, data: Labelled, split: str) -> Examples:
-        """A post with any label is rude. The civil side is cleared of the profanity that its labels missed."""
+        """A post with any label is rude. The civil side is cleared of profanity that its labels missed."""
         examples = Examples()
         rows = data.split(split)
         is_rude = (rows[list(data.labels)] == 1).any(axis=1)

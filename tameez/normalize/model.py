@@ -61,7 +61,7 @@ class NormalizerNetwork(nn.Module):
     def encode(
         self, ids: Tensor, mask: Tensor, style: Tensor, vectors: Tensor | None = None
     ) -> tuple[Source, State]:
-        """Read tokens (batch, source) that are in `style` (batch). `vectors` stands in for their embeddings."""
+        """Read tokens (batch, source) in `style` (batch). `vectors` stands in for their embeddings."""
         mask = mask.float()
         vectors = self.embeddings(ids) if vectors is None else vectors
         memory, summary = self.encoder(self.dropout(vectors + self.styles(style)[:, None]), mask)
@@ -85,9 +85,12 @@ class NormalizerNetwork(nn.Module):
         copied = torch.where(matches.sum(-1) > 0, count + matches.argmax(-1), -1)
         return torch.where(written >= 0, written, copied)
 
-    def advance(self, token: Tensor, style: Tensor, state: State, source: Source) -> tuple[Tensor, State]:
-        """Take the last token written (batch) and the style wanted; give features (batch, feature)."""
-        vector = self.dropout(self.embeddings(token) + self.styles(style))
+    def styled(self, tokens: Tensor, style: Tensor) -> Tensor:
+        """The decoder's inputs (batch, time, embedding): tokens (batch, time), with the style wanted."""
+        return self.dropout(self.embeddings(tokens) + self.styles(style)[:, None])
+
+    def advance(self, token: Tensor, vector: Tensor, state: State, source: Source) -> tuple[Tensor, State]:
+        """Take the last token written (batch) and its styled vector; give features (batch, feature)."""
         hidden, weights, pointer = state
         if self.attention is None:
             context = source.memory[:, 0].expand(vector.shape[0], -1)
@@ -110,7 +113,7 @@ class NormalizerNetwork(nn.Module):
         return torch.cat([inputs, hidden[:, : self.decoder_size]], -1), State(hidden, weights, pointer)
 
     def distribution(self, features: Tensor, weights: Tensor, source: Source) -> Tensor:
-        """features (batch, time, feature), weights (batch, time, source) -> probabilities (batch, time, slots)."""
+        """(batch, time, feature), (batch, time, source) -> probabilities (batch, time, slots)."""
         features = self.dropout(features)
         # The output layer is the embedding table, so a word seen only as input can still be written.
         logits = self.readout(features).tanh() @ self.embeddings(self.writable).T / 2 + self.output_bias
@@ -126,19 +129,19 @@ class NormalizerNetwork(nn.Module):
         self, target: Tensor, style: Tensor, state: State, source: Source
     ) -> tuple[Tensor, Tensor]:
         """For each token of `target` (batch, time), given those before it: probabilities, and attention."""
-        token = torch.full_like(target[:, 0], self.config.start_id)
+        before = torch.cat([torch.full_like(target[:, :1], self.config.start_id), target[:, :-1]], 1)
         features, weights = [], []
-        for following in target.unbind(1):
-            feature, state = self.advance(token, style, state, source)
+        # Embedded all at once, since each lookup costs a gradient the size of the whole table.
+        for token, vector in zip(before.unbind(1), self.styled(before, style).unbind(1), strict=True):
+            feature, state = self.advance(token, vector, state, source)
             features.append(feature)
             weights.append(state.weights)
-            token = following
         attention = torch.stack(weights, 1)
         return self.distribution(torch.stack(features, 1), attention, source), attention
 
     def step(self, token: Tensor, style: Tensor, state: State, source: Source) -> tuple[Tensor, State]:
         """Probabilities (batch, slots) of the next token."""
-        features, state = self.advance(token, style, state, source)
+        features, state = self.advance(token, self.styled(token[:, None], style)[:, 0], state, source)
         return self.distribution(features[:, None], state.weights[:, None], source)[:, 0], state
 
     @torch.no_grad()
@@ -146,7 +149,8 @@ class NormalizerNetwork(nn.Module):
         """A whole batch's likeliest tokens, each row closed by the end token: ids and mask (batch, time)."""
         token = torch.full_like(source.ids[:, 0], self.config.start_id)
         is_open = torch.ones_like(token, dtype=torch.bool)
-        tokens, mask = [], []
+        tokens: list[Tensor] = []
+        mask = []
         for steps_left in reversed(range(source.ids.shape[1] + 4)):
             probabilities, state = self.step(token, style, state, source)
             if not tokens:  # an empty sentence would leave a classifier nothing to read

@@ -5,7 +5,7 @@ from tameez.training.recipes import Count, Schedule, Settings, Weight
 
 
 class LossWeights(Settings, frozen=True, kw_only=True):
-    """`pairs` applies to rewrite pairs, and the others to labelled posts. A loss of weight 0 is not computed."""
+    """`pairs` is for rewrite pairs, the others for labelled posts. A loss of weight 0 is not computed."""
 
     pairs: Weight = 1.0
     forward: Weight = 1.0
@@ -22,4 +22,4 @@ class NormalizerRecipe(Settings, frozen=True, kw_only=True):
     # Before the model can repeat a sentence, its transfers are noise, and the losses on them teach nothing.
     cycle_from_epoch: Count = 2
     quantise: bool = False
-    schedule: Schedule = Schedule(epochs=10, learning_rate=3e-3)
+    schedule: Schedule = Schedule(learning_rate=3e-3)

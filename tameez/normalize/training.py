@@ -19,13 +19,16 @@ from tameez.normalize.examples import Encoding, Examples, writable_tokens
 from tameez.normalize.model import NormalizerNetwork
 from tameez.normalize.recipe import LossWeights, NormalizerRecipe
 from tameez.normalize.storage import TrainableNormalizer
-from tameez.runtime.config import NormalizerConfig
-from tameez.runtime.folder import BUNDLED
+from tameez.runtime.config import ClassifierConfig, NormalizerConfig
+from tameez.runtime.folder import ModelFolder
 from tameez.runtime.normalizer import CIVIL, RUDE, joined_tokens
 from tameez.training.batching import epoch_batches, padded, sorted_batches
+from tameez.training.folders import check_output, model_path
 from tameez.training.loop import Task, train
+from tameez.training.recipes import checked
 
 _MOST_DEV_SENTENCES = 400
+_EPOCHS, _FEWEST_STEPS = 10, 50  # in each epoch, where the recipe sets no epochs
 _COLLAPSES = {
     "copied": (0.8, "copies {:.0%} of dev posts unchanged. Raise losses.transferred, or add pairs"),
     "stock_phrase": (
@@ -47,19 +50,22 @@ def train_normalizer(
     """Train into `folder`, or go on from the checkpoint there. `Detoxifier(normalizer=folder)` runs it.
 
     The normalizer takes its vocabulary from `classifier` (by default the bundled one), which is frozen.
+    `start_from` is a trained normalizer or "bundled", whose shape then replaces the recipe's.
     """
-    folder, recipe = Path(folder), recipe or NormalizerRecipe()
-    if pairs is None and posts is None:
-        raise TameezError("There is nothing to train on. Give rewrite pairs, labelled posts or both.")
-    coupled = ClassifierNetwork.load(classifier or BUNDLED / "classifier")
+    folder, recipe = Path(folder), checked(recipe or NormalizerRecipe())
+    _check_data(recipe.losses, pairs, posts)
+    check_output(folder)
+    corpora = [name for data in (pairs, posts) if data for name in data.split("train")["corpus"]]
+    recipe = msgspec.structs.replace(recipe, schedule=recipe.schedule.fitted(corpora, _EPOCHS, _FEWEST_STEPS))
+    classifier = model_path(classifier or "bundled", "classifier")
+    coupled = ClassifierNetwork.load(classifier)
     if not isinstance(coupled.tokenizer.model, WordPiece):
         raise TameezError(
             "A normalizer needs a classifier with a WordPiece vocabulary, as BERT has. Name one."
         )
     torch.manual_seed(recipe.schedule.seed)
-    task = NormalizerTask(
-        recipe, pairs, posts, coupled, TrainableNormalizer.load(start_from) if start_from else None
-    )
+    start = TrainableNormalizer.load(model_path(start_from, "normalizer")) if start_from else None
+    task = NormalizerTask(recipe, pairs, posts, coupled, start)
     if not train(task, recipe.schedule, folder):
         return
     dev = task.dev_figures()
@@ -67,8 +73,26 @@ def train_normalizer(
         if dev[figure] > limit:
             warnings.warn(f"The normalizer has collapsed: it {message.format(dev[figure])}.", stacklevel=2)
     rows = {name: data.training_rows() for name, data in (("pairs", pairs), ("posts", posts)) if data}
-    task.network.config.made_from = {"recipe": msgspec.to_builtins(recipe), "rows": rows, "dev": dev}
+    task.network.config.made_from = {
+        "recipe": msgspec.to_builtins(recipe),
+        "rows": rows,
+        "dev": dev,
+        "classifier": ModelFolder(classifier, ClassifierConfig).digest,
+    }
     task.normalizer.save(folder, recipe.quantise)
+
+
+def _check_data(losses: LossWeights, pairs: Pairs | None, posts: Labelled | None) -> None:
+    if pairs is None and posts is None:
+        raise TameezError("There is nothing to train on. Give rewrite pairs, labelled posts or both.")
+    if not isinstance(pairs, Pairs | None) or not isinstance(posts, Labelled | None):
+        raise TameezError("Give `pairs` what load_pairs returns, and `posts` what load_posts returns.")
+    if posts and not (losses.forward or losses.backward or losses.transferred or losses.back_transferred):
+        raise TameezError("Every loss on labelled posts has the weight 0. Raise one, or leave the posts out.")
+    if pairs and not losses.pairs:
+        raise TameezError("losses.pairs is 0, so the pairs would teach nothing. Raise it, or leave them out.")
+    for data in filter(None, (pairs, posts)):
+        data.check_trainable()
 
 
 class NormalizerTask(Task):
@@ -84,7 +108,7 @@ class NormalizerTask(Task):
     ) -> None:
         super().__init__()
         self.recipe, self.classifier = recipe, classifier.requires_grad_(False)
-        self._identity = [recipe, classifier.config, start and start.network.config]
+        self._identity: list[object] = [recipe, classifier.config, start and start.network.config]
         self._identity += [data and data.digest() for data in (pairs, posts)]
         encoding = Encoding(classifier.tokenizer, classifier.config.closing_id, recipe.longest_input)
         self.pairs = encoding.pairs(pairs.split("train")) if pairs else Examples()
@@ -92,8 +116,15 @@ class NormalizerTask(Task):
         self.dev = _dev_references(encoding, pairs, posts)
         if not (self.pairs.sources or self.posts.sources) or not self.dev:
             raise TameezError(
-                "No usable rows are left to train or check on. A pair must change something, keep no rude word, "
-                f"and be under {recipe.longest_input} tokens (longest_input)."
+                "No usable rows are left to train or check on. A pair must change something, "
+                f"keep no rude word, and be under {recipe.longest_input} tokens (longest_input)."
+            )
+        if pairs and 2 * len(self.pairs.sources) < (given := len(pairs.split("train"))):
+            warnings.warn(
+                f"Only {len(self.pairs.sources):,} of {given:,} training pairs are used. The others "
+                f"change nothing, keep a rude word or pass {recipe.longest_input} tokens (longest_input). "
+                "Check that the two columns are not swapped.",
+                stacklevel=3,
             )
         if start and start.tokenizer.get_vocab() != classifier.tokenizer.get_vocab():
             raise TameezError("The normalizer to start from has another vocabulary. Name its own classifier.")
@@ -136,7 +167,8 @@ class NormalizerTask(Task):
             if self._is_warming_up:
                 weights = LossWeights(backward=0, transferred=0, back_transferred=0)
             losses = cycle_losses(self.network, self.classifier, ids, mask, style, weights)
-        return losses | {"total": sum(getattr(weights, name) * loss for name, loss in losses.items())}
+        weighted = [getattr(weights, name) * loss for name, loss in losses.items()]
+        return losses | {"total": sum(weighted[1:], weighted[0])}
 
     @torch.no_grad()
     def dev_figures(self) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """What a model folder's config.json holds. docs/models.md describes the format."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -42,9 +42,10 @@ class Architecture(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     bidirectional: bool = True
     attention: bool = True
     copy: bool = True
-    embedding_size: int = 128
-    hidden_size: int = 128  # for each direction of the encoder; the decoder has twice as many
-    dropout: float = 0.25
+    embedding_size: Annotated[int, msgspec.Meta(ge=1)] = 128
+    # For each direction of the encoder. The decoder has twice as many.
+    hidden_size: Annotated[int, msgspec.Meta(ge=1)] = 128
+    dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.25
 
     def __post_init__(self) -> None:
         if self.copy and not self.attention:

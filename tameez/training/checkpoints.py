@@ -1,6 +1,7 @@
 """A run's whole state in one safetensors file, replaced in one step. Nothing is pickled."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import torch
@@ -9,13 +10,14 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from tameez.errors import TameezError
+from tameez.training.folders import CHECKPOINT, UNFINISHED
+from tameez.training.identity import same_settings
 
 FORMAT_VERSION = 1
-FILE_NAME = "checkpoint.safetensors"
 
 
 class Progress(msgspec.Struct):
-    run: str  # a digest of the recipe and the data
+    run: Any  # the recipe, and digests of the data
     format_version: int = FORMAT_VERSION
     step: int = 0
     dev_scores: list[float] = []  # one for each finished epoch
@@ -46,16 +48,16 @@ def save(
     tensors |= {f"best/{name}": weight for name, weight in best.items()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{name}": value.cpu() for name, value in state.items()}
-    unfinished = folder / f"{FILE_NAME}.partial"
+    unfinished = folder / UNFINISHED
     save_file(tensors, unfinished, {"progress": msgspec.json.encode(progress).decode()})
-    unfinished.replace(folder / FILE_NAME)
+    unfinished.replace(folder / CHECKPOINT)
 
 
 def restore(
-    folder: Path, run: str, model: nn.Module, optimizer: torch.optim.Optimizer
+    folder: Path, run: Any, model: nn.Module, optimizer: torch.optim.Optimizer
 ) -> tuple[Progress, dict[str, Tensor]]:
     """Load the folder's checkpoint, if it has one. Gives the progress and the best weights so far."""
-    path = folder / FILE_NAME
+    path = folder / CHECKPOINT
     if not path.exists():
         return Progress(run), {}
     groups: dict[str, dict[str, Tensor]] = {"model": {}, "best": {}, "optimizer": {}}
@@ -66,8 +68,13 @@ def restore(
             for key in file.keys():  # noqa: SIM118 (not a dict)
                 group, name = key.split("/", 1)
                 groups[group][name] = file.get_tensor(key).clone()
-    except (SafetensorError, msgspec.DecodeError, KeyError, TypeError) as error:
-        raise TameezError(f"{path} is damaged ({error}). Delete it to train from the start.") from error
+    except (SafetensorError, msgspec.DecodeError, KeyError, TypeError, ValueError) as error:
+        raise TameezError(f"{path} is damaged ({error}). Delete the folder to start again.") from error
+    shapes = {name: weight.shape for name, weight in model.named_parameters() if weight.requires_grad}
+    if shapes != {name: weight.shape for name, weight in groups["model"].items()}:
+        raise TameezError(
+            f"{path} does not fit this model: its encoder may have changed. Choose a new folder."
+        )
     model.load_state_dict(groups["model"], strict=False)
     state: dict[int, dict[str, Tensor]] = {}
     for key, value in groups["optimizer"].items():
@@ -77,10 +84,10 @@ def restore(
     return progress, groups["best"]
 
 
-def _check(path: Path, progress: Progress, run: str) -> None:
+def _check(path: Path, progress: Progress, run: Any) -> None:
     if progress.format_version > FORMAT_VERSION:
         raise TameezError(f"{path} was made by a newer tameez. Upgrade tameez to resume it.")
-    if progress.run != run:
+    if not same_settings(progress.run, run):
         raise TameezError(
             f"{path.parent} holds a run with another recipe, other data or another number of processes. "
             "Choose a new folder, or delete this one to start again."

@@ -48,7 +48,7 @@ def onnx_graph(
     outputs: list[str],
     stored: Mapping[str, np.ndarray],
 ) -> bytes:
-    """Trace a method on example `inputs`, each with its axes of varying size, to a graph that reads `stored`."""
+    """Trace a method on example `inputs`, each with its varying axes, to a graph that reads `stored`."""
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

@@ -1,12 +1,11 @@
 """The one training loop. It runs on CPU, CUDA or MPS, and on several processes under `accelerate launch`."""
 
-import hashlib
+import logging
 import time
 from abc import ABC, abstractmethod
 from contextlib import nullcontext
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
@@ -16,9 +15,12 @@ from tqdm import tqdm
 
 from tameez.errors import TameezError
 from tameez.training import checkpoints
+from tameez.training.folders import LOGS
+from tameez.training.identity import as_stored
 from tameez.training.recipes import Schedule
 
 CHECKPOINT_SECONDS = 300
+_logger = logging.getLogger(__name__)
 
 
 class Task(nn.Module, ABC):
@@ -60,18 +62,18 @@ def train(task: Task, schedule: Schedule, folder: Path) -> bool:
         task.parameter_groups(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
     )
     peak_rates = [group["lr"] for group in optimizer.param_groups]
-    run = hashlib.sha256(msgspec.json.encode([task.identity(), processes])).hexdigest()
+    run = as_stored([task.identity(), processes])
     progress, best = checkpoints.restore(folder, run, task, optimizer)
     epoch_steps = -(-len(task.batches(0)) // processes)
-    all_steps = epoch_steps * schedule.epochs
+    all_steps = epoch_steps * (schedule.epochs or 1)
     in_bfloat16 = _uses_bfloat16(schedule, accelerator.device)
     folder.mkdir(parents=True, exist_ok=True)
     saved_at = time.monotonic()
+    if progress.step:
+        _logger.info("Going on from the checkpoint at step %d of %d.", progress.step, all_steps)
 
     with (
-        SummaryWriter(str(folder / "logs"), purge_step=progress.step + 1)
-        if is_main
-        else nullcontext() as log,
+        SummaryWriter(str(folder / LOGS), purge_step=progress.step + 1) if is_main else nullcontext() as log,
         tqdm(
             desc=folder.name, total=all_steps, initial=progress.step, disable=None if is_main else True
         ) as bar,
@@ -103,8 +105,9 @@ def train(task: Task, schedule: Schedule, folder: Path) -> bool:
                     dev = _dev_figures(task, in_bfloat16)
                     figures |= {f"dev/{name}": figure for name, figure in dev.items()}
                     progress.dev_scores.append(dev["score"])
-                    bar.set_postfix(dev=dev["score"])
-                    if progress.epochs_since_best == 0:
+                    _logger.info("Epoch %d of %s: dev score %.3f", epoch + 1, schedule.epochs, dev["score"])
+                    # Of equals, the last: a small dev split is ranked perfectly long before training is done.
+                    if dev["score"] == max(progress.dev_scores):
                         best = checkpoints.trained_weights(task)
                 if log:
                     for name, figure in figures.items():

@@ -18,7 +18,7 @@ class Recurrent(nn.Module):
         self.output_size = hidden_size * (2 if bidirectional else 1)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """(batch, time, input), (batch, time) -> states (batch, time, output), last states (batch, output)."""
+        """(batch, time, input), (batch, time) -> states (batch, time, output), the last (batch, output)."""
         last = (mask.sum(1, keepdim=True).long() - 1).clamp(min=0)
         ahead = self.forwards(inputs)[0]
         states, final = [ahead], [_at(ahead, last)]

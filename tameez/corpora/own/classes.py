@@ -45,13 +45,13 @@ class Classes(NamedTuple):
 
 
 def labels_of(
-    columns: Iterable[Classes], harmless: str | None, *, for_training: bool
+    columns: Sequence[Classes], harmless: str | None, *, for_training: bool
 ) -> dict[str, list[float]]:
     """For each label, a 1, a 0 or NaN (masked) for each post."""
     labels: dict[str, list[float]] = {}
     named = None if harmless is None else label_in(harmless, "--harmless")
     for classes in columns:
-        for name, targets in _labels_in(classes, named, for_training):
+        for name, targets in _labels_in(classes, named, for_training, is_alone=len(columns) == 1):
             while name in (*_RESERVED, *labels):
                 name += "_label"
             labels[name] = targets
@@ -66,9 +66,13 @@ def is_yes_or_no(values: Iterable[str | None]) -> bool:
     return set(values) <= {*YES_OR_NO, None}
 
 
-def _labels_in(classes: Classes, named: str | None, for_training: bool) -> list[tuple[str, list[float]]]:
+def _labels_in(
+    classes: Classes, named: str | None, for_training: bool, is_alone: bool
+) -> list[tuple[str, list[float]]]:
     if is_yes_or_no(classes.values):
         values = [YES_OR_NO.get(value or "") for value in classes.values]
+        if named and named not in YES_OR_NO and is_alone:
+            raise TameezError(f"No row of the column {classes.column!r} is {named!r}. Leave --harmless out.")
         named = YES_OR_NO.get(named or "")
         is_inverted = named == "1" or (not named and is_harmless_name(classes.column))
         name = "abusive" if is_inverted else _label_name(classes.column)

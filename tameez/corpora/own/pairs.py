@@ -1,6 +1,7 @@
 """Rewrite pairs from a user's table."""
 
 import re
+import warnings
 from collections.abc import Sequence
 
 import pandas as pd
@@ -31,6 +32,9 @@ def own_pairs(
     table: OwnTable, text_column: str | None, civil_column: str | None, splits: Sequence[Split]
 ) -> Pairs:
     rude, civil = _sides(table, text_column, civil_column)
+    for note in table.notes:
+        if "--text-column" not in note:  # the reader's guess is not the one used here
+            warnings.warn(note, stacklevel=2)
     rows = rows_of(table, list(map(text_in, table.cells(rude))), splits)
     rewrites = [
         [text for text in map(text_in, cells) if not flaw_of(text)]

@@ -30,6 +30,8 @@ def own_posts(
 ) -> Labelled:
     if table.doubt:
         raise table.doubt
+    for note in table.notes:
+        warnings.warn(note, stacklevel=2)
     columns = [table.column(name, "--label-column") for name in label_columns]
     texts, sources = [text_in(post.text) for post in table.posts], [post.source for post in table.posts]
     classes = [
@@ -47,7 +49,7 @@ def own_posts(
     complete_splits(rows)
     table.warn_of_dropped([row.dropped for row in rows])
     posts = pd.DataFrame({"corpus": table.name, "split": [row.split for row in rows], "text": texts})
-    return Labelled(posts.join(labels).loc[[not row.dropped for row in rows]], tuple(labels))
+    return Labelled(posts.join(labels).loc[[not row.dropped for row in rows]], tuple(labels.columns))
 
 
 def label_candidates(table: OwnTable) -> dict[str, bool]:

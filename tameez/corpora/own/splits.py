@@ -30,7 +30,7 @@ def split_column(table: OwnTable) -> str | None:
 
 
 def rows_of(table: OwnTable, texts: Sequence[str], splits: Sequence[Split]) -> list[Row]:
-    """A row for each post, with the user's split. A table that has none, and is only tested on, is all test."""
+    """A row for each post, with the user's split. Without one, a table that is only tested on is all test."""
     column = split_column(table)
     rows = []
     for post, text in zip(table.posts, texts, strict=True):

@@ -1,20 +1,24 @@
 """A user's table, read whole into columns."""
 
+import re
 import warnings
 from collections import Counter
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from tameez.corpora.prepare.cells import listed
 from tameez.corpora.prepare.rows import Reason
 from tameez.corpora.prepare.steps import MAX_LENGTH
-from tameez.dumps.columns import plain_name
+from tameez.dumps.columns import plain_name, unnamed_column
 from tameez.dumps.post import Post
 from tameez.dumps.reading import Dump
 from tameez.dumps.writers.values import whole_characters
 from tameez.errors import TameezError
 from tameez.text.view import normalised
+
+_FIRST_NAME = re.compile(r'"?([\w -]{1,40})"?[,;\t]')
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,8 @@ class OwnTable:
     posts: list[Post]
     columns: list[str]
     unreadable: int
-    doubt: TameezError | None
+    notes: list[str]  # the reader's warnings
+    doubt: TameezError | None = None
 
     @property
     def name(self) -> str:
@@ -57,21 +62,29 @@ class OwnTable:
 
 
 def read_table(path: Path, text_column: str | None) -> OwnTable:
-    doubt = None
+    if text_column is not None:
+        return _read(path, text_column)
     try:
-        records = list(Dump(path, text_column=text_column))
-    except TameezError as error:
-        if text_column is not None:
-            raise
+        table = _read(path, None)
+    except TameezError as doubt:
         # A table of pairs has two columns that look like posts, and only its reader can tell them apart.
-        doubt = error
-        try:
-            records = list(Dump(path, text_column="1"))
-        except TameezError:
-            raise error from None
+        with suppress(TameezError):
+            return replace(_read(path, "1"), doubt=doubt)
+        raise
+    # Two columns of sentences can also pass for plain lines, which never have labels or rewrites.
+    if table.columns == [unnamed_column(1)] and (header := _FIRST_NAME.match(table.posts[0].text or "")):
+        with suppress(TameezError):
+            unsure = TameezError(f"It is not clear which column of {path} has the posts. Give --text-column.")
+            return replace(_read(path, header[1]), doubt=unsure)
+    return table
+
+
+def _read(path: Path, text_column: str | None) -> OwnTable:
+    notes: list[str] = []
+    records = list(Dump(path, text_column=text_column, warn=notes.append))
     posts = [post for post in records if not post.problem]
     columns = list(dict.fromkeys(name for post in posts for name in post.fields))
-    return OwnTable(path, posts, columns, len(records) - len(posts), doubt)
+    return OwnTable(path, posts, columns, len(records) - len(posts), notes)
 
 
 def text_in(cell: object) -> str:

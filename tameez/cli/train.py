@@ -1,0 +1,224 @@
+"""`tameez train classifier` and `tameez train normalizer`."""
+
+import json
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tameez.cli.data_options import CivilColumn, Corpora, DataChoice, Harmless, LabelColumns, TextColumn
+from tameez.cli.messages import plain_messages
+from tameez.cli.terminal import say
+from tameez.errors import TameezError, needs_extra
+
+if TYPE_CHECKING:
+    from tameez.corpora.datasets import Dataset, Labelled, Pairs
+
+app = typer.Typer(
+    help="Train a classifier or a normalizer. The same command again resumes.", no_args_is_help=True
+)
+
+
+class Head(StrEnum):
+    capsule = "capsule"
+    pooled = "pooled"
+    cnn = "cnn"
+    lstm = "lstm"
+    gru = "gru"
+
+
+class Cell(StrEnum):
+    gru = "gru"
+    lstm = "lstm"
+    rnn = "rnn"
+
+
+def _model(name: str, help: str, metavar: str | None = None) -> Any:
+    return typer.Option(name, help=help, metavar=metavar, rich_help_panel="Model", show_default=False)
+
+
+Data = Annotated[
+    str, typer.Argument(metavar="DATA", help="Your table, a prepared folder or a public corpus's name.")
+]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder for the model.")]
+RecipeFile = Annotated[Path | None, typer.Option("--recipe", metavar="FILE", help="Settings in TOML.")]
+Epochs = Annotated[
+    int | None, typer.Option(min=1, help="Passes over the data; by default, enough for its size.")
+]
+Seed = Annotated[int | None, typer.Option(min=0, help="1 by default. It does not change the splits.")]
+StartFrom = Annotated[str | None, _model("--start-from", "Go on from a trained model.", "DIR|bundled")]
+
+
+@app.command()
+def classifier(
+    data: Data,
+    output: Output,
+    recipe_file: RecipeFile = None,
+    epochs: Epochs = None,
+    seed: Seed = None,
+    start_from: StartFrom = None,
+    encoder: Annotated[
+        str | None, _model("--encoder", "A BERT-family model's name or folder.", "NAME")
+    ] = None,
+    head: Annotated[Head | None, _model("--head", "capsule by default; lstm with --glove.")] = None,
+    glove: Annotated[
+        str | None,
+        _model("--glove", "In place of an encoder: GloVe's vectors, or the corpus's.", "FILE|corpus"),
+    ] = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumns = None,
+    harmless: Harmless = None,
+    corpora: Corpora = None,
+) -> None:
+    """Train a classifier on labelled posts."""
+    if start_from and (encoder or head or glove):
+        raise TameezError("--start-from keeps that model's shape. Leave out --encoder, --head and --glove.")
+    if encoder and glove:
+        raise TameezError("--glove takes the place of an encoder. Give only one of the two.")
+    with _running(output):
+        with needs_extra("train"):
+            from tameez.classify.training import train_classifier
+
+        from tameez.classify.recipe import ClassifierRecipe
+        from tameez.training.recipes import checked, read_recipe
+
+        changes = _given(encoder=encoder, head=head and head.value, schedule=_given(epochs=epochs, seed=seed))
+        if glove or encoder:
+            changes["word_vectors"] = glove or ""
+        if glove and not recipe_file:
+            # The Bi-LSTM baseline. With no pretrained layers to protect, its vectors may move quickly.
+            changes = {"head": "lstm", "embedding_rate": 10} | changes
+        recipe = checked(
+            read_recipe(recipe_file, ClassifierRecipe) if recipe_file else ClassifierRecipe(), changes
+        )
+        posts = DataChoice(text_column, None, label_column, harmless, corpora).posts(data)
+        _tell(f"Posts: {_counts(posts)}. Labels: {', '.join(posts.labels)}.")
+        train_classifier(output, recipe, posts=posts, start_from=start_from)
+    if _is_main_process():
+        for label, dev in _dev_figures(output).items():
+            if dev["rows"]:
+                say(f"{label}: macro-F1 {dev['macro_f1']:.1f} on {dev['rows']:,} dev posts.")
+        _say_how_to_run("--classifier", str(output))
+
+
+@app.command()
+def normalizer(
+    data: Data,
+    output: Output,
+    posts_data: Annotated[
+        str | None,
+        typer.Option("--posts", metavar="DATA", help="Labelled posts to mix with the pairs in DATA."),
+    ] = None,
+    recipe_file: RecipeFile = None,
+    epochs: Epochs = None,
+    seed: Seed = None,
+    start_from: StartFrom = None,
+    classifier: Annotated[
+        str | None, _model("--classifier", "The classifier to couple to, not the bundled one.", "DIR")
+    ] = None,
+    cell: Annotated[Cell | None, _model("--cell", "gru by default. rnn reads one way only.")] = None,
+    no_attention: Annotated[bool, _model("--no-attention", "No attention, and so no copying.")] = False,
+    no_copy: Annotated[bool, _model("--no-copy", "No copy mechanism.")] = False,
+    text_column: TextColumn = None,
+    civil_column: CivilColumn = None,
+    label_column: LabelColumns = None,
+    harmless: Harmless = None,
+    corpora: Corpora = None,
+) -> None:
+    """Train a normalizer on rewrite pairs, on labelled posts alone by cycle losses, or on both."""
+    shape = _given(cell=cell.value, bidirectional=cell != Cell.rnn) if cell else {}
+    shape |= {"attention": False, "copy": False} if no_attention else {"copy": False} if no_copy else {}
+    if start_from and shape:
+        raise TameezError(
+            "--start-from keeps that model's shape. Leave out --cell, --no-attention and --no-copy."
+        )
+    with _running(output):
+        with needs_extra("train"):
+            from tameez.normalize.training import train_normalizer
+
+        from tameez.normalize.recipe import NormalizerRecipe
+        from tameez.training.recipes import checked, read_recipe
+
+        changes = {"architecture": shape, "schedule": _given(epochs=epochs, seed=seed)}
+        recipe = checked(
+            read_recipe(recipe_file, NormalizerRecipe) if recipe_file else NormalizerRecipe(), changes
+        )
+        choice = DataChoice(text_column, civil_column, label_column, harmless, corpora)
+        pairs, posts = _pairs_and_posts(data, posts_data, choice)
+        _tell(f"Pairs: {_counts(pairs)}. Labelled posts: {_counts(posts)}.")
+        train_normalizer(
+            output, recipe, pairs=pairs, posts=posts, classifier=classifier, start_from=start_from
+        )
+    if _is_main_process():
+        dev = _dev_figures(output)
+        against = "your rewrites" if pairs else "the originals"
+        say(f"On dev, {dev['civil']:.0%} of rewrites pass the classifier; {dev['copied']:.0%} are copies.")
+        say(f"Their chrF against {against} is {100 * dev['chrf']:.1f}.")
+        coupled = ["--classifier", classifier] if classifier not in (None, "bundled") else []
+        _say_how_to_run(*map(str, coupled), "--normalizer", str(output))
+
+
+def _pairs_and_posts(
+    source: str, more_posts: str | None, choice: DataChoice
+) -> tuple["Pairs | None", "Labelled | None"]:
+    """With two tables, the options for labels are the second's, and the others the first's."""
+    from tameez.corpora.datasets import Pairs
+
+    data = (replace(choice, label_columns=None) if more_posts else choice).pairs_or_posts(source)
+    if isinstance(data, Pairs):
+        return data, replace(choice, text_column=None).posts(more_posts) if more_posts else None
+    if more_posts:
+        raise TameezError(f"--posts adds to rewrite pairs, and {source} has none. Leave --posts out.")
+    return None, data
+
+
+@contextmanager
+def _running(output: Path) -> Iterator[None]:
+    from tameez.training.folders import CHECKPOINT, check_output
+
+    check_output(output)  # before a corpus is downloaded
+    try:
+        with plain_messages(_is_main_process()):
+            yield
+    except (KeyboardInterrupt, OSError) as error:
+        if (output / CHECKPOINT).exists():
+            error.add_note("Run the same command to go on from the last checkpoint.")
+        raise
+
+
+def _given(**options: object) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _is_main_process() -> bool:
+    """`accelerate launch` numbers its processes."""
+    return os.environ.get("RANK", "0") == "0"
+
+
+def _tell(message: str) -> None:
+    if _is_main_process():
+        say(message)
+
+
+def _counts(data: "Dataset | None") -> str:
+    if data is None:
+        return "none"
+    return ", ".join(f"{len(data.split(split)):,} {split}" for split in ("train", "dev", "test"))
+
+
+def _dev_figures(folder: Path) -> dict[str, Any]:
+    from tameez.runtime.folder import CONFIG
+
+    return json.loads((folder / CONFIG).read_bytes())["made_from"]["dev"]
+
+
+def _say_how_to_run(*options: str) -> None:
+    quoted = subprocess.list2cmdline(options) if os.name == "nt" else shlex.join(options)
+    say(f'Run the model with: tameez detox {quoted} --text "a post"')
