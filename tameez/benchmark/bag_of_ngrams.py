@@ -1,4 +1,4 @@
-"""TF-IDF with logistic regression: a reference classifier, and a judge that shares nothing with our models."""
+"""TF-IDF with logistic regression: a reference classifier, and a judge unlike our own models."""
 
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer

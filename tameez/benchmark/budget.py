@@ -4,6 +4,7 @@ import dataclasses
 from typing import TypeVar
 
 import pandas as pd
+from msgspec import field
 from msgspec.structs import replace
 
 from tameez.classify.recipe import ClassifierRecipe
@@ -24,7 +25,7 @@ class Budget(Settings, frozen=True, kw_only=True):
         longest_input=32,
         schedule=Schedule(epochs=8, batch_size=48, learning_rate=3e-3),
     )
-    most_rows: dict[str, int] = {}  # by split
+    most_rows: dict[str, int] = field(default_factory=dict)  # by split
 
 
 def quick(budget: Budget) -> Budget:

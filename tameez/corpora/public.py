@@ -53,3 +53,10 @@ def public_pairs(name: str, corpora: PublicCorpora, splits: Sequence[Split] = AL
     return Pairs(
         pd.concat(parts, ignore_index=True).assign(corpus=name)[["corpus", "split", "text", "civil"]]
     )
+
+
+def judge_posts(corpora: PublicCorpora, *, in_hindi: bool) -> Labelled:
+    """Abusive and harmless posts to train a judge on, where the data to be judged has no training split."""
+    names = ("uli-hi", "bullyexplain") if in_hindi else ("uli-en", "olid")
+    tables = [public_labelled(name, corpora, ("train", "dev")).merged().table for name in names]
+    return Labelled(pd.concat(tables, ignore_index=True), ("abusive",))

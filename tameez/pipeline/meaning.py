@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Set
+from itertools import pairwise
 
 from tameez.text import lexicon
 from tameez.text.pieces import all_pieces, is_wordlike
@@ -12,7 +13,15 @@ _NEGATIONS = frozenset(
     not t no never nothing nobody none neither nor cannot nahi nahin nhi nai nahee mat नहीं नही मत न
     """.split()
 )
-_NEEDS_A_NOUN = frozenset(["a", "an", "the", "your", "my", "our", "their"])
+_PAUSE = "."
+_NEEDS_A_NOUN = frozenset("a an the your my our their every".split())
+_NEEDS_AN_OBJECT = frozenset("of to with from into by as such very".split())
+_NO_NOUN = frozenset(
+    f"{_PAUSE} and but or of to with from into by for about at is are was were did has".split()
+)
+_NO_NOUN_EITHER = frozenset(
+    "i you he she it we they me him them this that who the a an my your in on out up".split()
+)
 _MOST_WORDS_LOST = 5
 _MOST_WORDS_ADDED = 6
 
@@ -71,9 +80,12 @@ def _negation_holds(before: list[str], after: list[str]) -> bool:
 
 
 def _stumbles(pieces: list[str]) -> set[tuple[str, str]]:
-    """A word said twice, or an article with nothing after it."""
+    """A word said twice, or one whose noun or verb has gone, as in "half of the we buy"."""
+    words = [_PAUSE if piece in ".,!?;:" else piece for piece in [*pieces, _PAUSE]]
     return {
-        (piece, following if is_wordlike(following) else "")
-        for piece, following in zip(pieces, [*pieces[1:], "."], strict=False)
-        if is_wordlike(piece) and (piece == following or (piece in _NEEDS_A_NOUN and following in ".,!?;:"))
+        (word, following)
+        for word, following in pairwise(words)
+        if (word == following and is_wordlike(word))
+        or (word in _NEEDS_A_NOUN and following in _NO_NOUN | _NO_NOUN_EITHER)
+        or (word in _NEEDS_AN_OBJECT and following in _NO_NOUN)
     }

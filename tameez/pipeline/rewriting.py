@@ -1,5 +1,6 @@
 """What becomes of a flagged post: edits that pass every check, or the reason for withholding it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from tameez.pipeline.meaning import fault, words_lost
@@ -77,9 +78,16 @@ class Rewriter:
         if _is_bare_abuse(sentence):
             return edits_for(text, sentence, removal(sentence))
         for edits, after in self._faithful_rewrites(text, sentence):
-            if self._passes(after, limits):
+            if self._passes(after, limits) and self._removes_an_offence(all_pieces(sentence), after.split()):
                 return edits
         return None
+
+    def _removes_an_offence(self, before: list[str], after: list[str]) -> bool:
+        """Dropping any word at all can tip a borderline score, so what went must itself be rude."""
+        gone = list((Counter(before) - Counter(after)).elements())
+        if any(piece in lexicon.terms() or piece in RUDE_EMOJI for piece in gone):
+            return True
+        return bool(gone) and not self._passes(" ".join(gone), self._classifier.thresholds)
 
     def _faithful_rewrites(self, text: str, sentence: list[Word]) -> Iterator[tuple[list[Edit], str]]:
         """Edits, with the normalised sentence that they give, best first."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 State = Sequence[np.ndarray]  # each with a row for each beam
-# The last choice of each beam (None at the start) and its state -> log-probabilities (beams, choices), new state
+# Each beam's last choice (None at the start) and state -> log-probabilities (beams, choices), new state
 Step = Callable[[np.ndarray | None, State], tuple[np.ndarray, State]]
 
 _HOPELESS = 14.0  # a beam this far behind the best, in nats, is dropped

@@ -36,7 +36,7 @@ class ModelFolder(Generic[Config]):
             )
         raw = (self.path / CONFIG).read_bytes()
         self.config = self._parse(raw, kind)
-        self.digest = hashlib.sha256(msgspec.json.encode(self.config)).hexdigest()
+        self.digest = hashlib.sha256(raw).hexdigest()  # of the whole model, through the checksums in it
         for name in self.config.checksums:
             if not (self.path / name).is_file():
                 raise self._damaged(f"{name} is missing")

@@ -20,6 +20,8 @@ from tameez.text.view import view
         ("it is not stupid", "it is not not good", "negation"),
         ("the stupid bus was late so we all missed the exam", "the bus was late", "too different"),
         ("he is such a moron.", "he is such a.", "broken"),
+        ("half of the crap we buy", "half of the we buy", "broken"),
+        ("no need to bitch about it", "no need to about it", "broken"),
     ],
 )
 def test_finds_what_a_rewrite_got_wrong(text, output, expected):

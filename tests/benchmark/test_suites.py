@@ -1,0 +1,89 @@
+import json
+
+import pytest
+
+from tameez.benchmark.runs import Job, RunFolder
+from tameez.benchmark.tables import markdown_table
+from tameez.errors import TameezError
+
+
+@pytest.fixture
+def benchmark(tameez, tiny_bert, tmp_path, monkeypatch):
+    """Run a benchmark on a tiny budget, and give its messages and rows."""
+    monkeypatch.setattr("tameez.metrics.intervals.RESAMPLES", 20)
+    recipe = tmp_path / "budget.toml"
+    recipe.write_text(
+        """
+        classifier = {head_size = 8, schedule = {epochs = 2, learning_rate = 1e-2, precision = "float32"}}
+        [normalizer]
+        architecture = {embedding_size = 16, hidden_size = 8}
+        schedule = {epochs = 2, precision = "float32"}
+        """,
+        encoding="utf-8",
+    )
+    output = tmp_path / "results"
+
+    def run(*arguments):
+        options = ("--recipe", recipe, "--encoder", tiny_bert, "--similarity-judge", tiny_bert, "-o", output)
+        result = tameez("benchmark", *arguments, *options)
+        if result.exit_code:
+            return result.stderr, None
+        assert (output / "results.png").stat().st_size
+        assert (output / "results.md").read_text(encoding="utf-8").strip() == result.stdout.strip()
+        rows = json.loads((output / "results.json").read_bytes())
+        return result.stderr, {row["model"]: row for row in rows}
+
+    return run
+
+
+def test_classifiers_stand_beside_the_reference_rows_and_finished_runs_are_skipped(benchmark, toy_files):
+    _, rows = benchmark("classifiers", toy_files[0], "--seeds", 1)
+    assert list(rows) == [
+        "majority class",
+        "TF-IDF + logistic regression",
+        "Bi-LSTM on corpus-trained vectors",
+        *("BERT", "BERT + CNN", "BERT + LSTM", "BERT + GRU", "BERT-Capsule"),
+    ]
+    assert rows["majority class"]["accuracy"] == 50 < rows["TF-IDF + logistic regression"]["accuracy"]
+
+    messages, rows = benchmark(
+        "classifiers", toy_files[0], "--seeds", 2, "--model", "bert-capsule", "--coupled"
+    )
+    started = [line for line in messages.splitlines() if line.startswith("Running")]
+    assert started == ["Running BERT-Capsule, seed 2", "Running coupled to BERT-Capsule, seed 1"]
+    assert "macro_f1" in rows["BERT-Capsule"]["spread"] and "self_bleu" in rows["BERT-Capsule"]["coupled"]
+
+
+def test_normalizers_stand_beside_the_reference_rows(benchmark, toy_files):
+    _, rows = benchmark("normalizers", toy_files[1], "--seeds", 1, "--ablation")
+    assert len(rows) == 2 + 7 + 2
+    assert rows["copy the input"]["self_bleu"] == pytest.approx(100)
+    assert rows["delete listed words"]["bleu"] == pytest.approx(100)
+    assert rows["RNN"]["paired_test"]["against"] == "Bi-GRU + attention + copy"
+
+
+def test_a_mistaken_request_is_refused_before_any_training(benchmark, toy_files):
+    assert "Choose from: RNN" in benchmark("normalizers", toy_files[1], "--model", "transformer")[0]
+    assert "rewrite pairs" in benchmark("normalizers", toy_files[0], "--ablation")[0]
+
+
+def test_runs_with_other_settings_are_never_mixed_but_a_newer_setting_is_no_obstacle(tmp_path):
+    def complete(settings, figure):
+        job = Job("model", 1, settings, lambda: ({"j": figure}, []))
+        return RunFolder(tmp_path, print).complete([job])[0].figures["j"]
+
+    assert complete({"epochs": 1}, 0.5) == 0.5
+    assert complete({"epochs": 1, "added_later": True}, 0.9) == 0.5
+    with pytest.raises(TameezError, match="other data or settings"):
+        complete({"epochs": 2}, 0.9)
+
+
+def test_a_table_reports_both_kinds_of_collapse():
+    rows = [
+        {"model": model, "posts": 10, "copied": copied, "stock_phrase": stock}
+        for model, copied, stock in (("copy the input", 1, 0), ("A", 0.9, 0), ("B", 0, 0.5), ("C", 0.1, 0))
+    ]
+    assert [line for line in markdown_table(rows).splitlines() if "collapsed" in line] == [
+        "A collapsed into copying (90% of posts).",
+        "B collapsed into one stock phrase (50% of posts).",
+    ]
