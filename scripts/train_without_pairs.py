@@ -21,7 +21,7 @@ RECIPE = NormalizerRecipe(
     losses=LossWeights(
         forward=1.0,  # say a post again in its own style
         backward=1.0,  # get it back from the other style
-        transferred=1.0,  # the classifier must find the other style: raise this if the model only copies
+        transferred=5.0,  # the classifier must find the other style; at 1, a small corpus teaches copying
         back_transferred=1.0,  # and the first style, once the post is brought back
     ),
 )

@@ -5,10 +5,11 @@ import random
 import pytest
 
 RUDE_WORDS = ["stupid", "idiot", "moron"]
-WORDS = (
-    "the a this that my your our plan bus train match film song road rain tea book shop phone team city river "
-    "is was looks seems late early long short new old good slow quick here there today again still very and"
-).split()
+_WORDS = """
+    the a this that my your our plan bus train match film song road rain tea book shop phone team city river
+    is was looks seems late early long short new old good slow quick here there today again still very and
+"""
+WORDS = _WORDS.split()
 UNSEEN_WORDS = ["zebra", "violin"]  # in the vocabulary, and in no training text
 
 
