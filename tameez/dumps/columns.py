@@ -12,9 +12,20 @@ _UNCUT_NAMES = ("fulltext", "rawcontent")
 _USUAL_NAMES = ("text", "tweet", "tweettext", "content", "commenttext", "body", "posttext", "tweetcontent")
 _LIKELY_NAMES = ("tweets", "texts", "post", "posts", "comment", "comments", "message", "sentence", "caption")
 _TEXT_TIERS = (_UNCUT_NAMES, _USUAL_NAMES, _LIKELY_NAMES)
-TEXT_NAMES = _UNCUT_NAMES + _USUAL_NAMES + _LIKELY_NAMES
+SURE_TEXT_NAMES = _UNCUT_NAMES + _USUAL_NAMES
+TEXT_NAMES = SURE_TEXT_NAMES + _LIKELY_NAMES
 # Best first: beside `tweet_id`, a bare `id` is usually a row number.
-ID_NAMES = ("idstr", "tweetid", "statusid", "id", "postid", "restid", "commentid", "textid", "messageid")
+ID_NAMES = (
+    *("tameezid", "idstr", "tweetid", "statusid", "id"),
+    *("postid", "restid", "commentid", "textid", "messageid"),
+)
+# A table of our results has the whole post here, where the input's own column may hold a cut retweet.
+_OUR_TEXT = "tameez_text"
+# A flattened table keeps a retweet's or a long post's whole text in these, which are blank for other posts.
+_FULLER_COLUMNS = [
+    *("retweeted_status.extended_tweet.full_text", "retweeted_status.full_text", "retweeted_status.text"),
+    *("note_tweet.text", "note_post.text", "extended_tweet.full_text"),
+]
 
 _NOT_A_POST_ID = re.compile("user|author|account|conversation|thread|reply|parent|retweet|quote|media|time")
 _ID_ENDING = re.compile(r"(?:[\s_.-](?i:id)|[a-z]I[dD])$")
@@ -49,6 +60,19 @@ def find_columns(
     if id_column is not None:
         return text, _asked_for(id_column, names, "--id-column")
     return text, _id_column({name: cells for name, cells in columns.items() if name != text})
+
+
+def text_columns(found: Any, names: Sequence[Any]) -> list[Any]:
+    """Where to look for a row's post, best first, once `find_columns` has found a column unasked."""
+    if plain_name(found) not in TEXT_NAMES:
+        return [found]
+    cut_copies = ["text", "content"] if plain_name(found) in _UNCUT_NAMES else []
+    return [name for name in [*_FULLER_COLUMNS, found, *cut_copies] if name in names]
+
+
+def first_text(cells: Iterable[Any]) -> str | None:
+    """The first of a row's `text_columns` that is filled. R writes NA where a column is blank."""
+    return next((cell for cell in cells if isinstance(cell, str) and cell.strip() and cell != "NA"), None)
 
 
 def plain_name(name: object) -> str:
@@ -92,6 +116,8 @@ def _asked_for(wanted: str, names: Sequence[Any], option: str) -> Any:
 
 
 def _text_column(columns: dict[Any, list[str]]) -> Any:
+    if _OUR_TEXT in columns:
+        return _OUR_TEXT
     named = [[name for name in columns if plain_name(name) in tier] for tier in _TEXT_TIERS]
     # A name alone is not enough: `tweet` may hold links, and `comments` a count.
     for tier in named:

@@ -1,11 +1,12 @@
 """A pandas DataFrame in, and the same with our columns out."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
-from tameez.dumps.columns import find_columns
+from tameez.dumps.columns import TEXT_NAMES, find_columns, first_text, plain_name, text_columns
 from tameez.dumps.writers.table import names_beside
 from tameez.dumps.writers.values import whole_characters
 from tameez.errors import TameezError
@@ -31,8 +32,7 @@ def with_results(
             "For a Series or a list, use detox_many or classify_many."
         )
     ours = ResultColumns(labels, rewrites)
-    texts = map(_as_post, frame.iloc[:, _text_position(frame, text_column)])
-    rows = [ours.values(result) for result in judge_many(texts)]
+    rows = [ours.values(result) for result in judge_many(_texts(frame, text_column))]
 
     added = {
         column.name: _series([row[index] for row in rows], column.kind)
@@ -45,8 +45,23 @@ def with_results(
     return frame.rename(columns=renamed).assign(**{name: series.array for name, series in added.items()})
 
 
-def _text_position(frame: pd.DataFrame, text_column: str | None) -> int:
+def _texts(frame: pd.DataFrame, text_column: str | None) -> Iterator[str | None]:
+    """Each row's post, as it would be read from the frame saved as a table."""
     names = list(frame.columns)
+    found = _text_column(frame, text_column)
+    if text_column is None and len(names) > 1 and plain_name(found) not in TEXT_NAMES:
+        warnings.warn(
+            f"The posts were taken from column {found!r}. If that is wrong, give text_column.", stacklevel=4
+        )
+    wanted = [found, *(text_columns(found, names) if text_column is None else ())]
+    columns = [frame.iloc[:, names.index(name)] for name in wanted]
+    return (first_text(fuller) or _as_post(own) for own, *fuller in zip(*columns, strict=True))
+
+
+def _text_column(frame: pd.DataFrame, text_column: str | None) -> Any:
+    names = list(frame.columns)
+    if not names:
+        raise TameezError("The frame has no columns. Give one with a column of posts.")
     sample = frame.head(_ROWS_TO_GUESS_FROM).itertuples(index=False, name=None)
     try:
         name, _ = find_columns(names, sample, text_column=text_column, id_column=None)
@@ -54,7 +69,7 @@ def _text_position(frame: pd.DataFrame, text_column: str | None) -> int:
         raise TameezError(str(error).replace("--text-column", "text_column")) from None
     if names.count(name) > 1:
         raise TameezError(f"The frame has {names.count(name)} columns called '{name}'. Rename all but one.")
-    return names.index(name)
+    return name
 
 
 def _as_post(value: Any) -> str | None:

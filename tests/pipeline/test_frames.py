@@ -46,8 +46,9 @@ def test_an_empty_frame_gets_the_columns_too():
     assert results(pd.DataFrame({"text": []})).shape == (0, 8)
 
 
-def test_columns_need_no_names():
-    assert list(results(pd.DataFrame([[1, "a fine day"]])).tameez_output) == ["A FINE DAY"]
+def test_columns_need_no_names_and_a_guess_is_warned_of():
+    with pytest.warns(UserWarning, match="column 1"):
+        assert list(results(pd.DataFrame([[1, "a fine day"]])).tameez_output) == ["A FINE DAY"]
 
 
 def test_a_second_pass_keeps_the_first_ones_columns():
@@ -67,3 +68,15 @@ def test_a_second_pass_keeps_the_first_ones_columns():
 def test_a_wrong_frame_is_explained(frame, column, message):
     with pytest.raises(TameezError, match=message):
         results(frame, column)
+
+
+def test_each_row_gives_its_fullest_text():
+    frame = pd.json_normalize(
+        [
+            {"text": "cut…", "full_text": "long post"},
+            {"text": "short post"},
+            {"text": "RT @a: cut…", "retweeted_status": {"text": "the original"}},
+        ]
+    )
+    assert list(results(frame).tameez_output) == ["LONG POST", "SHORT POST", "THE ORIGINAL"]
+    assert list(results(frame, "text").tameez_output) == list(frame.text.str.upper())

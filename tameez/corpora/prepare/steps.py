@@ -1,6 +1,5 @@
 """From a dump to a sheet, and from labelled posts to a corpus."""
 
-import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +16,7 @@ from tameez.corpora.prepare.splitting import assign_splits, groups_in
 from tameez.corpora.prepare.statistics import Statistics, class_order, statistics_of
 from tameez.dumps.post import Post
 from tameez.dumps.reading import Dump
+from tameez.dumps.writers.delimited import without_guard
 from tameez.errors import TameezError
 from tameez.text.cleaning import Preset, clean
 from tameez.text.scripts import script_of
@@ -24,9 +24,6 @@ from tameez.text.scripts import script_of
 LABEL_NAMES = ("label", "labels", "class", "score", "hate_score")
 MAX_CLASSES = 50
 MAX_LENGTH = 100_000
-
-# A CSV written for a spreadsheet, as ours are, has this apostrophe before what would be a formula.
-_FORMULA_GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +90,7 @@ def prepare_corpus(
 
 
 def _cleaned(dump: Dump, preset: Preset, progress: Callable[[int], None]) -> Iterator[tuple[Post, Row]]:
-    for position, post in enumerate(dump, 1):
+    for position, post in enumerate(dump):
         text = post.text or ""
         row = Row(post.id or str(position), post.source, text, script_of(text[:MAX_LENGTH]))
         if post.problem:
@@ -103,10 +100,10 @@ def _cleaned(dump: Dump, preset: Preset, progress: Callable[[int], None]) -> Ite
         elif len(text) > MAX_LENGTH:
             row.dropped = "too_long"
         else:
-            row.cleaned = clean(_FORMULA_GUARD.sub("", text), preset) or ""
+            row.cleaned = clean(without_guard(text), preset) or ""
             row.dropped = None if row.cleaned else "too_short"
         yield post, row
-        progress(position)
+        progress(position + 1)
 
 
 def _labelled(

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 
 from tameez.dumps.readers.context import format_suffix
@@ -11,6 +12,10 @@ from tameez.errors import TameezError
 _DATA_SUFFIXES = {"", ".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".zip"}
 _DATA_SUFFIXES |= {".xlsx", ".xlsm", ".parquet", ".pq"}
 _PAPERWORK = re.compile(r"(?:readme|licen[cs]e|copying|notice|citation)(?:\.\w+)?$", re.IGNORECASE)
+# What a run of ours leaves beside its output.
+_BESIDE_OUTPUT = re.compile(
+    r"\.(?:jsonl|ndjson|[ct]sv|xlsx|parquet)\.(?:summary\.json$|partial/)", re.IGNORECASE
+)
 # Left by macOS, Spark and an open Excel.
 _LITTER = re.compile(r"\.|~\$|__MACOSX$|_SUCCESS$|_(?:common_)?metadata$")
 _ARCHIVE_POSTS = re.compile(r"(?:community-)?tweets?(?:-part\d+)?\.js")
@@ -37,7 +42,7 @@ def files_in_folder(folder: Path, warn: Callable[[str], None]) -> list[str]:
 def choose_files(paths: Iterable[str], warn: Callable[[str], None]) -> list[str]:
     """The data files among `paths`, with 2 before 10. Of an account archive, only the posts are chosen."""
     visible = [path for path in paths if not any(map(_LITTER.match, PurePosixPath(path).parts))]
-    visible.sort(key=_natural_order)
+    visible = sorted(filterfalse(_BESIDE_OUTPUT.search, visible), key=_natural_order)
     in_archive = any(_is(path, _ARCHIVE_POSTS, _ARCHIVE_SIGNS) for path in visible)
     chosen: list[str] = []
     left_out: list[str] = []

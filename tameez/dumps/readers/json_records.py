@@ -1,9 +1,9 @@
 """The records inside JSON values: pages are opened, and notices are counted."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from tameez.dumps.columns import ID_NAMES, TEXT_NAMES, plain_name, unnamed_column
+from tameez.dumps.columns import ID_NAMES, SURE_TEXT_NAMES, TEXT_NAMES, plain_name, unnamed_column
 from tameez.dumps.post import Post
 from tameez.dumps.readers.context import Context, Record
 from tameez.dumps.readers.json_values import Value
@@ -23,6 +23,8 @@ _NOTICE_SHAPES = [
     {"start", "end", "post_count"},
 ]
 _ACCOUNT_SHAPES = [{"id", "name", "username"}, {"id_str", "screen_name"}]
+# An object of numbered strings with more keys than this lists posts. A smaller one may be a row of cells.
+_MAX_NUMBERED_CELLS = 50
 
 
 def json_records(values: Iterable[Value], context: Context) -> Iterator[Record | Post]:
@@ -52,7 +54,9 @@ def _records(value: Any, line: int, context: Context, page: dict[str, Json] | No
 def _object_records(value: Json, line: int, context: Context, page: dict[str, Json] | None) -> Iterator[Any]:
     if is_tweet(value) or (page is not None and "id" in value and isinstance(value.get("text"), str)):
         yield Record(line, value, value, page)
-    elif _has_text(value, context):
+    elif _is_post(value, context):
+        if inner := _lists_of_posts(value, context):
+            context.warn(f"the posts listed inside a post, under {inner[0]!r}, were not read.", line)
         yield Record(line, value)
     elif (tweet := _wrapped_tweet(value)) is not None:
         yield Record(line, tweet if value.keys() == {"tweet"} else value, tweet)
@@ -71,16 +75,43 @@ def _object_records(value: Json, line: int, context: Context, page: dict[str, Js
         yield Record(line, value)
 
 
-def _is_text_key(key: str, context: Context) -> bool:
+def _is_text_key(key: str, context: Context, names: Sequence[str] = TEXT_NAMES) -> bool:
     if context.text_column is not None and plain_name(key) == plain_name(context.text_column):
         return True
-    return plain_name(key) in TEXT_NAMES
+    return plain_name(key) in names
 
 
 def _has_text(value: Json, context: Context) -> bool:
     return isinstance(value.get("text"), str) or any(
         isinstance(field, str) and _is_text_key(key, context) for key, field in value.items()
     )
+
+
+def _is_post(value: Json, context: Context) -> bool:
+    """A post may have a null for its text, and a reply that lists posts may have a `message` of its own."""
+    if isinstance(value.get("text"), str) or any(
+        not isinstance(field, dict | list) and _is_text_key(key, context, SURE_TEXT_NAMES)
+        for key, field in value.items()
+    ):
+        return True
+    if not _has_text(value, context):
+        return False
+    return _has_id(value) or not any(key in _LIST_KEYS for key in _lists_of_posts(value, context))
+
+
+def _lists_of_posts(value: Json, context: Context) -> list[str]:
+    return [
+        key
+        for key, field in value.items()
+        if isinstance(field, list)
+        and (key == "data" or key not in _NOTICE_KEYS)
+        and any(isinstance(first, dict) and _holds_post(first, context) for first in field[:1])
+    ]
+
+
+def _holds_post(element: Json, context: Context) -> bool:
+    is_blank_post = any(_is_text_key(key, context, SURE_TEXT_NAMES) for key in element)
+    return is_blank_post or _has_text(element, context) or is_tweet(element) or bool(_wrapped_tweet(element))
 
 
 def _wrapped_tweet(value: Json) -> Json | None:
@@ -98,6 +129,8 @@ def _dataframe_rows(value: Json, context: Context) -> list[Json] | None:
     if isinstance(names, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
         return [dict(zip(map(str, names), row, strict=False)) for row in data]
     parts = list(value.values())
+    if _lists_posts_by_number(value):
+        return [{"id": key, "text": text} for key, text in value.items()]
     if not parts or not all(type(part) is type(parts[0]) and isinstance(part, dict | list) for part in parts):
         return None
     columns = {key: part if isinstance(part, dict) else dict(enumerate(part)) for key, part in value.items()}
@@ -111,19 +144,24 @@ def _dataframe_rows(value: Json, context: Context) -> list[Json] | None:
     return None
 
 
+def _lists_posts_by_number(value: Json) -> bool:
+    """Whether this is texts by their ids, or a pandas Series."""
+    if not value or not all(key.isdecimal() and isinstance(text, str | None) for key, text in value.items()):
+        return False
+    return len(value) > _MAX_NUMBERED_CELLS or all(len(key) > 7 for key in value)
+
+
 def _page_elements(value: Json, context: Context) -> list[Any] | None:
-    if _has_id(value) and "data" not in value and not any(key in value for key in _LIST_KEYS):
-        return None
-    if isinstance(data := value.get("data"), dict) and not _has_id(value):
+    """What every list of posts in the object holds, or None if the object is no page."""
+    keys = _lists_of_posts(value, context)
+    if _has_id(value):
+        # A record has lists of its own, such as its tags.
+        keys = keys if any(key in _LIST_KEYS for key in keys) else []
+    elif isinstance(data := value.get("data"), dict):
         return [data]
-    for key in _LIST_KEYS:
-        if isinstance(value.get(key), list):
-            return list(value[key])
-    for key, field in value.items():
-        is_list = isinstance(field, list) and field and key not in _NOTICE_KEYS
-        if is_list and isinstance(field[0], dict) and _has_text(field[0], context):
-            return list(field)
-    return None
+    else:
+        keys += [key for key in _LIST_KEYS if isinstance(value.get(key), list)][:1]
+    return [element for key in value if key in keys for element in value[key]] if keys else None
 
 
 def _has_id(value: Json) -> bool:

@@ -5,18 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
-from tameez.dumps.columns import ID_NAMES, TEXT_NAMES, find_columns, plain_name
+from tameez.dumps.columns import ID_NAMES, TEXT_NAMES, find_columns, first_text, plain_name, text_columns
 from tameez.dumps.post import Post
 from tameez.dumps.readers import tweets
 from tameez.dumps.readers.context import Context, Record
 
 SAMPLE_SIZE = 200
 _SAMPLE_CHARACTERS = 1_000_000
-# A flattened table keeps a retweet's or a long post's whole text in these, which are blank for other posts.
-_FULLER_COLUMNS = [
-    *("retweeted_status.extended_tweet.full_text", "retweeted_status.full_text", "retweeted_status.text"),
-    *("note_tweet.text", "note_post.text", "extended_tweet.full_text"),
-]
 _TWARC_COLUMNS = {"referenced_tweets.retweeted.id", "__twarc.url", "__twarc.version", "__twarc.retrieved_at"}
 _NESTED_NAME_LEVELS = 4
 _MISSING = object()
@@ -79,10 +74,9 @@ def choose_columns(names: list[str], rows: list[dict[str, Any]], context: Contex
     if context.text_column is None and plain_name(text) not in TEXT_NAMES and len(names) > 1:
         context.warn(f"the posts were taken from column {text!r}. If that is wrong, give --text-column.")
     if context.text_column is None and plain_name(text) in TEXT_NAMES:
-        cut_copies = ["text", "content"] if plain_name(text) in ("fulltext", "rawcontent") else []
-        texts = [name for name in [*_FULLER_COLUMNS, text, *cut_copies] if name in names]
-        other_names = TEXT_NAMES
-    return Columns(text, post_id, texts, other_names, not _TWARC_COLUMNS.isdisjoint(names))
+        texts, other_names = text_columns(text, names), TEXT_NAMES
+    is_twarc_csv = not _TWARC_COLUMNS.isdisjoint(names) and not text.startswith("tameez_")
+    return Columns(text, post_id, texts, other_names, is_twarc_csv)
 
 
 def pick_post(record: Record, columns: Columns, context: Context) -> Post:
@@ -115,13 +109,8 @@ def id_text(value: Any) -> str | None:
 
 
 def _text_of(fields: dict[str, Any], columns: Columns) -> tuple[str | None, Any]:
-    if len(columns.texts) > 1:
-        whole = (text for name in columns.texts if isinstance(text := fields.get(name), str) and text.strip())
-        # R writes NA where a column is blank.
-        text = next((text for text in whole if text != "NA"), None)
-        name, text = (columns.text, text) if text else _find(fields, columns.text, columns.other_names)
-    else:
-        name, text = _find(fields, columns.text, columns.other_names)
+    whole = first_text(map(fields.get, columns.texts)) if len(columns.texts) > 1 else None
+    name, text = (columns.text, whole) if whole else _find(fields, columns.text, columns.other_names)
     if columns.is_twarc_csv and isinstance(text, str):
         text = tweets.unescape(text.replace("\\n", "\n"))
     return name, text

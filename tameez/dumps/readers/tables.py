@@ -10,6 +10,7 @@ from tameez.dumps.readers.context import Context, Record
 from tameez.dumps.readers.delimited import Row
 from tameez.dumps.readers.headers import column, filled
 from tameez.dumps.readers.picking import choose_columns, pick_post, take_sample
+from tameez.dumps.writers.delimited import without_guard
 
 
 def table_posts(
@@ -66,12 +67,13 @@ class _Table:
         self._columns = choose_columns(names, [self._fields(cells) for cells in usable], context)
         self._text_index = self._names.index(self._columns.text)
         self._text_is_last = self._columns.text == names[-1]
+        self._is_our_csv = delimiter is not None and "tameez_status" in names
 
     def post(self, row: Row) -> Post:
         cells, problem, width = row.cells, row.problem, len(self._names)
         if not problem and self._delimiter and (len(cells) != width or (self._spare and cells[-1].strip())):
             cells, problem = self._mended(row, self._delimiter)
-        fields = self._fields(cells)
+        fields = self._fields(list(map(without_guard, cells)) if self._is_our_csv else cells)
         if problem:
             return self._context.broken(row.line, problem, fields)
         return pick_post(Record(row.line, fields), self._columns, self._context)

@@ -36,6 +36,11 @@ def write_delimited(path: Path, table: Table, delimiter: str, raw: bool, warn: C
         warn(f"The file is whole, but {long_cells:,} cell(s) pass Excel's {MAX_CELL_LENGTH:,} characters.")
 
 
+def without_guard(cell: str) -> str:
+    """Undo the apostrophe that keeps a cell from being a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def _as_plain_cell(value: Any, is_post: bool) -> str:
     text = to_text(value).replace("\x00", "\u2400")  # Many CSV readers end a cell at NUL.
     if _FORMULA.match(text) and (is_post or not _NUMBER.fullmatch(text)):

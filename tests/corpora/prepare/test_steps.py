@@ -28,6 +28,7 @@ def test_every_row_is_accounted_for(table, prepare, folder, labels_by_text):
         ["duplicate"] * 2 + ["conflicting_labels"] * 2 + ["too_short", "empty", "too_long", "unlabelled"]
     )
     assert [record["reason"] for record in dropped] == reasons
+    assert dropped[0]["id"] == "1"  # the position from 0, as in the results of detox
     assert (statistics.read, statistics.kept) == (10, 2)
     assert statistics.table("script")["train"] == {"devanagari": 1, "latin": 1}
     assert statistics.table("label")["duplicate"] == {"0": 1, "1": 1, "(no label)": 0}

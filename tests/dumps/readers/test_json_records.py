@@ -121,3 +121,33 @@ def test_fields_can_be_asked_for(read):
     for wrong in ("nope", "content"):
         with pytest.raises(TameezError, match=f"no column '{wrong}'"):
             read(tweet, text_column=wrong)
+
+
+A, B, C = ({"text": text} for text in ("good day", "bad day", "no day"))
+BOTH = ["good day", "bad day"]
+
+
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [
+        ([{"status": 200, "message": "all is well", "data": [A, B]}], BOTH),
+        ([{"train": [A], "test": [B, C]}], [*BOTH, "no day"]),
+        ([{"tweets": [A], "replies": [B], "errors": [{"message": "gone"}]}], BOTH),
+        ([{ID: "good day", ID[::-1]: "bad day"}], BOTH),
+        ([{"id": 1, "said": "good day", "items": []}, {"id": 2, "said": "bad day", "items": ["a b"]}], BOTH),
+        (
+            [{"id": 1, "name": "A", "username": "a", "tweet": text} for text in ("good day", None, 100)],
+            ["good day", None, "100"],
+        ),
+        ([A, {"text": None, "results": []}], ["good day", None]),
+    ],
+)
+def test_no_post_is_lost_to_what_stands_beside_it(read, values, texts):
+    result = read("\n".join(map(json.dumps, values)))
+    assert (result.texts, result.notices) == (texts, 0)
+
+
+def test_posts_inside_a_post_are_warned_of(read):
+    result = read(json.dumps({"id": 1, **A, "replies": [B]}))
+    assert result.texts == ["good day"]
+    assert "under 'replies', were not read" in result.warned
