@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from tameez.errors import TameezError
 from tameez.pipeline.batch.run import Progress, Run
-from tameez.pipeline.batch.summary import summary_path
+from tameez.pipeline.batch.summary import spool_folder, summary_path
 
 _STDIN = Path("-")
 _CHUNK = 4 * 1024 * 1024
@@ -25,6 +25,10 @@ def check_output_path(run: Run, output: Path) -> None:
             _STDIN in run.named_paths and is_same_file(sys.stdin, path)
         ):
             raise TameezError(f"{path} is the input, which is never overwritten. Choose another output.")
+    spool = spool_folder(output)
+    for file in run.dump.files if spool.exists() else ():
+        if any(map(spool.samefile, file.resolve().parents)):
+            raise TameezError(f"The input {file} lies in {spool}, where this run works. Move it elsewhere.")
     for path in run.named_paths:
         if path.is_dir() and output.parent.resolve().is_relative_to(path.resolve()):
             raise TameezError(

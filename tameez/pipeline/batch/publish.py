@@ -1,18 +1,28 @@
 """The layout of a file that is fit to share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import html
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
+import regex
+
+from tameez.dumps.columns import plain_name
 from tameez.dumps.writers.table import Column, InputColumns, Table
 from tameez.errors import TameezError
 from tameez.pipeline.batch.layout import columns_beside
-from tameez.pipeline.batch.masking import mask_contacts
+from tameez.pipeline.batch.masking import is_mobile_number, mask_contacts
 from tameez.pipeline.batch.row import Row
 
 PUBLISHED_STATUSES = ("clean", "rewritten")
 _OUR_COLUMNS = [Column("tameez_id"), Column("tameez_status"), Column("tameez_output", is_post=True)]
 # JSON records may lack a field now and then. One that this many lack was misspelt.
 _POSTS_TO_FIND_A_COLUMN_IN = 1000
+_NUMBER = regex.compile(r"-?(\d+)(?:\.\d*)?")
+_PHONE_COLUMN = regex.compile(
+    r"phone|mobile|whatsapp|contact|(?<![a-z])(?:tel|mob|cell)(?![a-z])", regex.IGNORECASE
+)
+_WORD = regex.compile(r"\w+")
+_WORDS_IN_A_COPY = 4
 
 
 class PublishLayout:
@@ -32,13 +42,13 @@ class PublishLayout:
                 "output": mask_contacts(row.result.output or ""),
             }
             if self._keep:
-                record["meta"] = {name: _shareable(row.post.fields.get(name), row) for name in self._keep}
+                record["meta"] = self._kept(row)
             yield record
 
     def note_columns(self, row: Row) -> None:
         """Call this for every row before `table`. It refuses a wrong `keep` early, too."""
         self._check(row)
-        self._kept_columns.add({name: row.post.fields.get(name) for name in self._keep}, None)
+        self._kept_columns.add(self._kept(row), None)
 
     def table(self, rows: Iterable[Row]) -> Table:
         return Table(
@@ -49,6 +59,14 @@ class PublishLayout:
             ),
         )
 
+    def _kept(self, row: Row) -> dict[str, Any]:
+        fields = row.post.fields
+        original = row.result.text if row.result.status == "rewritten" else None
+        return {
+            name: _shareable(name, fields.get(_key_for(name, fields) or name), original)
+            for name in self._keep
+        }
+
     def _published(self, rows: Iterable[Row]) -> Iterator[Row]:
         for row in rows:
             self._check(row)
@@ -58,7 +76,7 @@ class PublishLayout:
 
     def _check(self, row: Row) -> None:
         post = row.post
-        if post.text_field in self._keep:
+        if post.text_field and any(_key_for(name, post.fields) == post.text_field for name in self._keep):
             raise TameezError(f"--keep {post.text_field} would publish the original text. Leave it out.")
         if self._keep and not post.problem and self._posts_checked < _POSTS_TO_FIND_A_COLUMN_IN:
             self._names_seen.update(dict.fromkeys(post.fields))
@@ -68,24 +86,38 @@ class PublishLayout:
 
     def _require_columns(self) -> None:
         for name in self._keep:
-            if name not in self._names_seen:
+            if _key_for(name, self._names_seen) is None:
                 choices = ", ".join(list(self._names_seen)[:50]) or "none"
                 raise TameezError(f"--keep names '{name}', which the input lacks. Its columns: {choices}.")
 
 
-def _shareable(value: Any, row: Row) -> Any:
-    """A kept value with its text masked, and without any copy of a post that had to be rewritten."""
+def _key_for(name: str, fields: Collection[str]) -> str | None:
+    """A column is asked for in any letter case."""
+    if name in fields:
+        return name
+    return next((key for key in fields if plain_name(key) == plain_name(name)), None)
+
+
+def _shareable(name: str, value: Any, original: str | None) -> Any:
+    """A kept value, masked, and without any copy of the `original` of a post that had to be rewritten."""
     if isinstance(value, dict):
-        return {key: _shareable(item, row) for key, item in value.items()}
+        return {key: _shareable(str(key), item, original) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_shareable(item, row) for item in value]
-    if not isinstance(value, str) or _is_number(value):
+        return [_shareable(name, item, original) for item in value]
+    # Long counts, times and scores would pass for phone numbers. In a CSV they are text too.
+    if isinstance(value, str | int | float) and (number := _NUMBER.fullmatch(str(value))):
+        is_phone = is_mobile_number(number[1]) or (len(number[1]) > 6 and _PHONE_COLUMN.search(name))
+        return "[phone]" if is_phone else value
+    if not isinstance(value, str):
         return value
-    if row.result.status == "rewritten" and (row.result.text or "").strip() in value:
-        return ""
-    return mask_contacts(value)
+    return "" if original and _repeats(value, original) else mask_contacts(value)
 
 
-def _is_number(text: str) -> bool:
-    """A CSV's counts and scores are text too, and long ones would pass for phone numbers."""
-    return text.removeprefix("-").replace(".", "", 1).isdecimal()
+def _repeats(value: str, original: str) -> bool:
+    """Copies are often cut, escaped or lower-cased, so a run of the same words is enough."""
+    if original.strip() in value:
+        return True
+    theirs, words = (_WORD.findall(html.unescape(text).casefold()) for text in (value, original))
+    spaced = f" {' '.join(theirs)} "
+    starts = range(max(1, len(words) - _WORDS_IN_A_COPY + 1) if words else 0)
+    return any(f" {' '.join(words[at : at + _WORDS_IN_A_COPY])} " in spaced for at in starts)

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from tameez.dumps.post import Post
 from tameez.errors import TameezError
 from tameez.pipeline.batch.row import Row, decode_post, decode_result, encode_post, encode_result
-from tameez.pipeline.batch.summary import Summary
+from tameez.pipeline.batch.summary import Summary, spool_folder
 
 
 class Spool:
@@ -23,7 +23,7 @@ class Spool:
     """
 
     def __init__(self, output: Path) -> None:
-        self.folder = output.with_name(f"{output.name}.partial")
+        self.folder = spool_folder(output)
         self.length = 0
         self._output = output
         self._header = self.folder / "run.json"
@@ -73,11 +73,8 @@ class Spool:
 
     def discard(self) -> None:
         self._close()
-        for path in (
-            self._header,
-            self._rows,
-            self._claim,
-        ):  # Without the header, the rest counts for nothing.
+        # The header goes first: without it, the rest counts for nothing.
+        for path in (self._header, self._rows, self._claim):
             path.unlink(missing_ok=True)
 
     def recall(self, posts: Iterator[Post]) -> Iterator[Row]:

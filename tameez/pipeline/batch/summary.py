@@ -85,5 +85,9 @@ def summary_path(output: Path) -> Path:
     return output.with_name(f"{output.name}.summary.json")
 
 
+def spool_folder(output: Path) -> Path:
+    return output.with_name(f"{output.name}.partial")
+
+
 def _count(counts: dict[str, int], name: str) -> None:
     counts[name] = counts.get(name, 0) + 1

@@ -180,3 +180,27 @@ def test_rows_are_not_held_in_memory(run, write_dump, tmp_path, extension):
     # Both inputs are past what the reader looks ahead at. Holding the added rows would take 12 MB.
     smaller = peak(600)
     assert peak(1200) - smaller < 3_000_000
+
+
+@pytest.mark.parametrize("extension", ["jsonl", "csv", "tsv", "xlsx", "parquet"])
+def test_a_folder_of_results_reads_back_as_the_same_posts(run, write_dump, tmp_path, read_jsonl, extension):
+    texts = ["@asha the damn bus & train", "=1+1, आज\nand \\n", "-5"]
+    retweets = [
+        {"id_str": f"1{n}", "text": "RT @a: cut…", "retweeted_status": {"text": text}}
+        for n, text in enumerate(texts)
+    ]
+    run(write_dump(retweets), tmp_path / "first" / f"out.{extension}")
+    run(tmp_path / "first", tmp_path / "second.jsonl")
+    again = read_jsonl(tmp_path / "second.jsonl")
+    assert [(record["id"], record["text"]) for record in again] == [
+        *zip(["10", "11", "12"], texts, strict=True)
+    ]
+
+
+def test_an_input_in_the_working_folder_is_not_overwritten(run, tmp_path):
+    posts = tmp_path / "out.csv.partial" / "rows"
+    posts.parent.mkdir()
+    posts.write_bytes(b"a fine day")
+    with pytest.raises(TameezError, match="where this run works"):
+        run(posts, tmp_path / "out.csv", force=True)
+    assert posts.read_bytes() == b"a fine day"

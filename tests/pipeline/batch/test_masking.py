@@ -23,6 +23,13 @@ from tameez.pipeline.batch.masking import mask_contacts
         ("ph:9876543210/9876500000", "ph:[phone]/[phone]"),
         ("on 15-08-2024 9876543210", "on 15-08-2024 [phone]"),
         ("2019-2020-43", "[phone]"),
+        ("98765/43210 or 98765,43210 or 98765\n43210 or 987_654_3210", " or ".join(["[phone]"] * 4)),
+        ("(+91) 98765  -  43210 or 9810000000", "[phone] or [phone]"),
+        ("".join(f"{digit}\ufe0f\u20e3" for digit in "9876543210"), "[phone]"),
+        ("⑨⑧⑦⑥⑤④③②①⓪", "[phone]"),
+        ("pay asha.k@okaxis or 9876543210@ybl", "pay [user] or [user]"),
+        ("@आशा, &#64;asha, @\u200basha, @ashaको", "[user], [user], [user], [user]को"),
+        ("asha[at]example[dot]org, asha at gmail dot com, asha @gmail.com", "[email], [email], [email]"),
     ],
 )
 def test_contacts_are_masked(text, masked):

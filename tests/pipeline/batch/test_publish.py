@@ -35,7 +35,7 @@ def test_kept_columns_are_masked_and_hold_no_copy_of_the_abuse(run, posts, tmp_p
 
 
 @pytest.mark.parametrize("name", ["out.jsonl", "out.xlsx", "out.parquet"])
-@pytest.mark.parametrize(("column", "message"), [("text", "original text"), ("veiws", "lacks.*views")])
+@pytest.mark.parametrize(("column", "message"), [("Text", "original text"), ("veiws", "lacks.*views")])
 def test_a_wrong_keep_is_refused(run, posts, tmp_path, name, column, message):
     with pytest.raises(TameezError, match=message):
         run(posts, tmp_path / name, publish=True, keep=[column])
@@ -52,3 +52,26 @@ def test_a_misspelt_keep_is_refused_early(run, write_dump, tmp_path, stand_in):
 def test_nothing_fit_to_publish_gives_an_empty_table(run, write_dump, tmp_path):
     run(write_dump([{"text": "pay up or else"}]), tmp_path / "out.parquet", publish=True)
     assert pd.read_parquet(tmp_path / "out.parquet").shape == (0, 3)
+
+
+def test_a_kept_phone_number_is_masked_though_it_is_a_bare_number(run, write_dump, tmp_path):
+    fields = {
+        "a": 9876543210,
+        "b": "919876543210",
+        "c": 9876543210.0,
+        "Phone": 2025550143,
+        "time": 1700000000,
+    }
+    dump = write_dump([{"text": "a fine day", **fields}])
+    run(dump, tmp_path / "out.parquet", publish=True, keep=[*"abc", "phone", "time"])
+    assert list(pd.read_parquet(tmp_path / "out.parquet").iloc[0, :5]) == [*["[phone]"] * 4, 1700000000]
+
+
+def test_a_cut_or_escaped_copy_of_the_abuse_is_not_kept(run, write_dump, tmp_path, read_jsonl):
+    post = {
+        "full_text": "the damn bus & train are late",
+        "text": "RT @a: The damn bus &amp; train…",
+        "on": "bus",
+    }
+    run(write_dump([post]), tmp_path / "out.jsonl", publish=True, keep=["text", "on"])
+    assert read_jsonl(tmp_path / "out.jsonl")[0]["meta"] == {"text": "", "on": "bus"}
