@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tameez.cli.terminal import say
+from tameez.cli.terminal import as_typed, say
 from tameez.errors import TameezError, needs_extra
 
 if TYPE_CHECKING:
@@ -93,15 +93,15 @@ def _query(
 
     if raw is None:
         return build_query(
-            hashtags=hashtags or (),
-            keywords=keywords or (),
+            hashtags=[*map(as_typed, hashtags or ())],
+            keywords=[*map(as_typed, keywords or ())],
             accounts=accounts or (),
             languages=languages or (),
             retweets=retweets,
         )
     if hashtags or keywords or accounts or languages or retweets:
         raise TameezError("--query is sent as it is. Write the other terms into it, or leave it out.")
-    return raw
+    return as_typed(raw)
 
 
 def _collect(collector: Callable[..., "Collection"], query: str, output: Path, max_posts: int) -> None:

@@ -1,12 +1,13 @@
 """`tameez detox` and `tameez classify`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tameez.cli.terminal import warn
+from tameez.cli.terminal import typed_words, warn
 from tameez.errors import TameezError
 from tameez.pipeline.batch.options import Options
 
@@ -14,7 +15,10 @@ _READING, _WRITING, _MODELS = "Reading", "Writing", "Models"
 
 
 def _option(*names: str, help: str, panel: str, metavar: str | None = None) -> typer.models.OptionInfo:
-    return typer.Option(*names, help=help, rich_help_panel=panel, metavar=metavar, show_default=False)
+    callback = typed_words if metavar in ("TEXT", "NAME", "LABEL=VALUE") else None
+    return typer.Option(
+        *names, help=help, rich_help_panel=panel, metavar=metavar, show_default=False, callback=callback
+    )
 
 
 Inputs = Annotated[
@@ -149,6 +153,11 @@ def _run(
         raise TameezError("Give either INPUT or --text, not both. Put quotes round a post of several words.")
     if not inputs and not texts and sys.stdin.isatty():
         raise TameezError(f'No posts were given. Name a file, or try: tameez {options.task} --text "a post"')
+    for name in inputs or ():
+        if " " in name and not Path(name).suffix[1:].isalnum() and not os.path.lexists(name):
+            raise TameezError(
+                f"{name[:80]!r} does not exist. Check the path; or if it is a post, add --text."
+            )
     if file is None and (resume or options.raw_csv):
         raise TameezError(f"{'--resume' if resume else '--raw-csv'} needs an output file. Add -o FILE.")
     parsed = parse_thresholds(thresholds or [])

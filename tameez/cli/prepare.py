@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tameez.cli.terminal import printable, say, warn
+from tameez.cli.terminal import printable, say, typed_words, warn
 from tameez.errors import TameezError
 
 if TYPE_CHECKING:
@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 class Cleaning(StrEnum):
     light = "light"
     paper = "paper"
+
+
+def _column(help: str) -> typer.models.OptionInfo:
+    return typer.Option(help=help, metavar="NAME", callback=typed_words)
 
 
 def prepare(
@@ -30,10 +34,10 @@ def prepare(
     ] = Cleaning.light,
     merge: Annotated[bool, typer.Option("--merge", help="Count score 2 as 1, as the paper did.")] = False,
     seed: Annotated[int, typer.Option(help="The seed of the 80/10/10 split.")] = 0,
-    label_column: Annotated[str | None, typer.Option(help="The column with each post's class.")] = None,
-    split_column: Annotated[str | None, typer.Option(help="A column with your own train, dev, test.")] = None,
-    text_column: Annotated[str | None, typer.Option(help="The column with the posts.")] = None,
-    id_column: Annotated[str | None, typer.Option(help="The column with the posts' ids.")] = None,
+    label_column: Annotated[str | None, _column("The column with each post's class.")] = None,
+    split_column: Annotated[str | None, _column("A column with your own train, dev, test.")] = None,
+    text_column: Annotated[str | None, _column("The column with the posts.")] = None,
+    id_column: Annotated[str | None, _column("The column with the posts' ids.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing corpus or sheet.")] = False,
 ) -> None:
     """Make a training corpus from your own posts, or a sheet on which to score them."""

@@ -133,3 +133,17 @@ def test_a_terminal_gets_a_coloured_view_with_no_raw_control_character():
     os.close(screen)
     assert shown.startswith("\x1b[1;32mclean")
     assert f"{CIVIL} \\x1b]0;title\\x07" in shown
+
+
+@posix_only
+def test_hindi_arguments_survive_an_ascii_locale():
+    environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0"}
+    command = [*COMMAND, "classify", "--text", "आज मौसम अच्छा है".encode()]
+    done = subprocess.run(command, env=environment, capture_output=True, check=True)
+    assert json.loads(done.stdout)["text"] == "आज मौसम अच्छा है"
+
+
+def test_a_post_given_as_a_path_points_to_the_option():
+    result = tameez("detox", f"{CIVIL}.")
+    assert result.exit_code == 1
+    assert "add --text" in result.stderr
