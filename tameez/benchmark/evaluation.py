@@ -17,7 +17,6 @@ from tameez.corpora.splits import PublicCorpora
 from tameez.errors import TameezError
 from tameez.metrics.classification import classification_figures
 from tameez.pipeline.detoxifier import Detoxifier
-from tameez.runtime.normalizer import Normalizer
 
 ANY_FLAG = "any flag"
 
@@ -80,7 +79,7 @@ def evaluate_normalizer(
     detoxifier = detoxifier or Detoxifier()
     cases = posts_to_rewrite(data, split)
     judges = judges_for(data, split, JudgeChoice(sta_judge, similarity_judge), corpora)
-    normalizer: Normalizer = detoxifier._normalizer
+    normalizer = detoxifier._normalizer
     judges.refuse_own_work(
         normalizer.folder.config.made_from.get("classifier"),
         None if raw else detoxifier.describe()["classifier"]["digest"],

@@ -33,7 +33,8 @@ def attention_weights(text: str, folder: Path | str | None = None) -> tuple[list
     written, _ = network.greedy(civil, state, source)
     _, weights = network.teacher_forced(written, civil, state, source)
     tokens = [
-        [*map(normalizer.tokenizer.id_to_token, row[:-1]), "(end)"] for row in (read, written[0].tolist())
+        [*(str(normalizer.tokenizer.id_to_token(token)) for token in row[:-1]), "(end)"]
+        for row in (read, written[0].tolist())
     ]
     return tokens[0], tokens[1], weights[0].numpy()
 

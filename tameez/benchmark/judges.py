@@ -69,7 +69,7 @@ class Judges:
         is_standard = has_references and not mostly_hindi(texts)
         similarity = choice.similarity or (ENGLISH_SIMILARITY if is_standard else MULTILINGUAL_SIMILARITY)
         self.description: dict = {"sim": similarity}
-        self._digest = None
+        self._digest: str | None = None
         if choice.classifier:
             self._is_civil = self._named_judge(choice.classifier)
         elif is_standard:
@@ -119,6 +119,5 @@ class Judges:
 
 def mostly_hindi(texts: list[str]) -> bool:
     """Whether enough posts are Hindi, in either script, to leave an English judge blind."""
-    return (
-        np.mean([bool(_HINDI_MARKERS.intersection(romanise(text).lower().split())) for text in texts]) > 0.2
-    )
+    hindi = sum(not _HINDI_MARKERS.isdisjoint(romanise(text).lower().split()) for text in texts)
+    return hindi > 0.2 * len(texts)

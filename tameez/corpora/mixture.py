@@ -13,6 +13,8 @@ from tameez.text.scripts import script_of
 
 JOINED = "joined-posts"
 _JOINED_ROWS = 12_000
+# Only their posts with a rude word count as offensive, so missing any subtler one would cost nothing.
+_NO_GUIDE_TO_THRESHOLDS = ("trac1-en", "trac1-hi")
 
 
 def labelled_mixture(names: Iterable[str], corpora: PublicCorpora) -> Labelled:
@@ -22,7 +24,8 @@ def labelled_mixture(names: Iterable[str], corpora: PublicCorpora) -> Labelled:
     for name in (name for name in names if name != JOINED):
         train = in_both_scripts(labelled(name, corpora.rows(name, "train")))
         parts.append(train[~corpora.is_held_out(train["text"])].assign(corpus=name, split="train"))
-        parts.append(labelled(name, corpora.rows(name, "dev")).assign(corpus=name, split="dev"))
+        if name not in _NO_GUIDE_TO_THRESHOLDS:
+            parts.append(labelled(name, corpora.rows(name, "dev")).assign(corpus=name, split="dev"))
     table = pd.concat(parts, ignore_index=True)
     if JOINED in names:
         table = pd.concat([table, _joined_posts(table[table["split"] == "train"])], ignore_index=True)

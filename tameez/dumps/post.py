@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+LONGEST_POST = 100_000  # characters; X allows 25,000
+
 
 @dataclass(frozen=True, slots=True)
 class Post:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import regex
 
+from tameez.dumps.post import LONGEST_POST
 from tameez.errors import TameezError
 from tameez.pipeline.result import Result, SkippedReason, Status
 from tameez.pipeline.rewriting import Rewriter
@@ -21,7 +22,6 @@ from tameez.text.view import Word, reading, view
 if TYPE_CHECKING:
     import pandas as pd
 
-LONGEST_POST = 100_000  # characters
 _BLANK = regex.compile(r"[\s\p{DI}\p{Cc}]*")
 
 
@@ -48,7 +48,10 @@ class Detoxifier:
 
     def describe(self) -> dict[str, Any]:
         """Everything that decides a result: each model, with a digest of its content, and the thresholds."""
-        folders = {"classifier": self._classifier.folder, "normalizer": self._normalizer.folder}
+        folders: dict[str, Any] = {
+            "classifier": self._classifier.folder,
+            "normalizer": self._normalizer.folder,
+        }
         models = {kind: {"name": folder.name, "digest": folder.digest} for kind, folder in folders.items()}
         return models | {"thresholds": dict(self._classifier.thresholds)}
 

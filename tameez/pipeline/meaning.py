@@ -1,11 +1,12 @@
 """Checks that a rewritten sentence still says what the original did, and says it in real words."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from itertools import pairwise
 
 from tameez.text import lexicon
 from tameez.text.pieces import all_pieces, is_wordlike
+from tameez.text.scripts import script_of
 from tameez.text.view import Word
 
 _NEGATIONS = frozenset(
@@ -22,6 +23,7 @@ _NO_NOUN = frozenset(
 _NO_NOUN_EITHER = frozenset(
     "i you he she it we they me him them this that who the a an my your in on out up".split()
 )
+_POSTPOSITIONS = frozenset("ka ke ki k ko ne se का के की को ने से".split())
 _MOST_WORDS_LOST = 5
 _MOST_WORDS_ADDED = 6
 
@@ -34,6 +36,8 @@ def fault(text: str, words: list[Word], after: list[str], known_words: Set[str])
         return "rude"
     if any(is_wordlike(piece) and piece not in known_words and piece not in before for piece in added):
         return "misspelling"
+    if _scripts(added) - _scripts(before):
+        return "script"
     if any(character.isdigit() for piece in (*lost, *added) for character in piece):
         return "number"
     if lost.keys() & _names(text, words):
@@ -46,7 +50,7 @@ def fault(text: str, words: list[Word], after: list[str], known_words: Set[str])
         or _count(added) > _MOST_WORDS_ADDED
     ):
         return "too different"
-    if _stumbles(after) - _stumbles(before):
+    if _stumbles(after) - _stumbles(before) or _orphans_a_postposition(before, after):
         return "broken"
     return None
 
@@ -54,6 +58,10 @@ def fault(text: str, words: list[Word], after: list[str], known_words: Set[str])
 def words_lost(before: list[str], after: list[str]) -> int:
     """How many words that were no offence are gone."""
     return sum(count for piece, count in (Counter(before) - Counter(after)).items() if _is_innocent(piece))
+
+
+def _scripts(pieces: Iterable[str]) -> set[str]:
+    return {script_of(piece) for piece in pieces if piece[0].isalpha()}
 
 
 def _count(pieces: Counter[str]) -> int:
@@ -89,3 +97,13 @@ def _stumbles(pieces: list[str]) -> set[tuple[str, str]]:
         or (word in _NEEDS_A_NOUN and following in _NO_NOUN | _NO_NOUN_EITHER)
         or (word in _NEEDS_AN_OBJECT and following in _NO_NOUN)
     }
+
+
+def _orphans_a_postposition(before: list[str], after: list[str]) -> bool:
+    """In Hindi, a rude noun that "ka" or "ne" follows must be replaced: dropping it breaks the sentence."""
+    bare = [piece for piece in before if piece not in lexicon.terms() or piece in after]
+    orphans = set(pairwise(["", *bare])) - set(pairwise(["", *before]))
+    return any(
+        following in _POSTPOSITIONS and (word, following) in orphans
+        for word, following in pairwise(["", *after])
+    )

@@ -1,6 +1,5 @@
 """What becomes of a flagged post: edits that pass every check, or the reason for withholding it."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from tameez.pipeline.meaning import fault, words_lost
@@ -17,7 +16,9 @@ from tameez.text.view import Word, reading, view
 
 BEAM_WIDTH = 8
 STRICTER = 0.6  # a post flagged hate or sexist must end under this share of those thresholds
+FAINTLY_RUDE = 0.2  # of a threshold: alone, "liar" scores over this, and a name or a plain word under it
 COST_OF_A_LOST_WORD = 0.5  # in nats, when candidates are ranked
+LEAST_LIKELY = -4.5  # in nats: below this the normalizer is guessing, and it shows
 _ABOUT_IDENTITY = ("hate", "sexist")
 _ONLY_LEAD_TO_AN_INSULT = frozenset("you u ya a an the what such tu abe abey oye तू अबे".split())
 
@@ -58,7 +59,7 @@ class Rewriter:
         kinds = {lexicon.terms()[piece].kind for piece in pieces if piece in lexicon.terms()}
         if "sexual" in kinds and "sexist" in flags:
             return "sexual"
-        if not kinds or ("slur" in kinds and "hate" in flags):
+        if not kinds or ("hate" in flags and kinds & {"slur", "sexist"}):
             return "identity_attack"
         # The harm lay in the wording only if the post is harmless without its rude words.
         scores = self._classifier.scores(" ".join(piece for piece in pieces if piece not in lexicon.terms()))
@@ -78,40 +79,51 @@ class Rewriter:
         if _is_bare_abuse(sentence):
             return edits_for(text, sentence, removal(sentence))
         for edits, after in self._faithful_rewrites(text, sentence):
-            if self._passes(after, limits) and self._removes_an_offence(all_pieces(sentence), after.split()):
+            if self._passes(after, limits):
                 return edits
         return None
-
-    def _removes_an_offence(self, before: list[str], after: list[str]) -> bool:
-        """Dropping any word at all can tip a borderline score, so what went must itself be rude."""
-        gone = list((Counter(before) - Counter(after)).elements())
-        if any(piece in lexicon.terms() or piece in RUDE_EMOJI for piece in gone):
-            return True
-        return bool(gone) and not self._passes(" ".join(gone), self._classifier.thresholds)
 
     def _faithful_rewrites(self, text: str, sentence: list[Word]) -> Iterator[tuple[list[Edit], str]]:
         """Edits, with the normalised sentence that they give, best first."""
         before = all_pieces(sentence)
-        candidates = self._normalizer.candidates(before, BEAM_WIDTH)
+        candidates = [
+            candidate
+            for candidate in self._normalizer.candidates(before, BEAM_WIDTH)
+            if candidate.log_probability > LEAST_LIKELY
+        ]
         candidates.sort(
             key=lambda each: COST_OF_A_LOST_WORD * words_lost(before, each.pieces) - each.log_probability
         )
-        start, end = sentence[0].start, sentence[-1].end
         for candidate in candidates:
-            edits = edits_for(text, sentence, changes(sentence, candidate.pieces))
-            if not edits:
-                continue
-            left, right = min(start, edits[0].start), max(end, edits[-1].end)
-            moved = [Edit(edit.start - left, edit.end - left, edit.replacement) for edit in edits]
-            after = view(apply_edits(text[left:right], moved))
-            if not fault(text, sentence, all_pieces(after), self._normalizer.words):
-                yield edits, reading(after)
+            # Dropping any word at all can tip a borderline score, so each change must remove an offence.
+            found = [
+                each
+                for each in changes(sentence, candidate.pieces)
+                if self._offends(sentence[each.start : each.end])
+            ]
+            if edits := edits_for(text, sentence, found):
+                after = _edited(text, sentence, edits)
+                if not fault(text, sentence, all_pieces(after), self._normalizer.words):
+                    yield edits, reading(after)
+
+    def _offends(self, words: list[Word]) -> bool:
+        if any(piece in lexicon.terms() or piece in RUDE_EMOJI for piece in all_pieces(words)):
+            return True
+        limits = {label: threshold * FAINTLY_RUDE for label, threshold in self._classifier.thresholds.items()}
+        return bool(words) and not self._passes(reading(words), limits)
 
     def _passes(self, text: str, limits: Mapping[str, float]) -> bool:
         return self._margin(text, limits) < 0
 
     def _margin(self, text: str, limits: Mapping[str, float]) -> float:
         return max(score - limits[label] for label, score in self._classifier.scores(text).items())
+
+
+def _edited(text: str, sentence: list[Word], edits: list[Edit]) -> list[Word]:
+    """The sentence as it reads after the edits, without going over the whole post again."""
+    start, end = min(sentence[0].start, edits[0].start), max(sentence[-1].end, edits[-1].end)
+    moved = [Edit(edit.start - start, edit.end - start, edit.replacement) for edit in edits]
+    return view(apply_edits(text[start:end], moved))
 
 
 def _holds_abuse(sentence: list[Word]) -> bool:

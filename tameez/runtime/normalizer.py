@@ -16,6 +16,7 @@ RUDE, CIVIL = 0, 1
 WORDS = "words.txt"
 _STATE = ("hidden", "weights", "pointer")
 _MOST_TOKENS_ADDED = 8
+_MOST_TOKENS_READ = 256  # only a run of junk makes a sentence this long, and decoding it would take minutes
 
 
 class Candidate(NamedTuple):
@@ -38,6 +39,8 @@ class Normalizer:
     def candidates(self, pieces: list[str], width: int, *, avoid_rude_words: bool = True) -> list[Candidate]:
         """Civil wordings of a sentence, likeliest first."""
         tokens = piece_tokens(self._tokenizer, pieces)
+        if sum(map(len, tokens)) > _MOST_TOKENS_READ:
+            return []
         ids = np.array(
             [[*(token for piece in tokens for token in piece), self._config.end_id]], dtype=np.int64
         )
@@ -71,8 +74,8 @@ class Normalizer:
         for piece, tokens in zip(source, source_tokens, strict=True):
             spellings.setdefault(tuple(tokens), []).append(piece)
         pieces = []
-        for tokens, spelled in joined_tokens(self._tokenizer, ids):
-            unused = spellings.get(tokens)
+        for written, spelled in joined_tokens(self._tokenizer, ids):
+            unused = spellings.get(written)
             pieces.append(unused.pop(0) if unused else spelled)
         return pieces
 
@@ -82,7 +85,7 @@ def piece_tokens(tokenizer: Tokenizer, pieces: list[str]) -> list[list[int]]:
     encoded = tokenizer.encode(pieces, is_pretokenized=True, add_special_tokens=False)
     tokens: list[list[int]] = [[] for _ in pieces]
     for token, piece in zip(encoded.ids, encoded.word_ids, strict=True):
-        tokens[piece].append(token)
+        tokens[piece or 0].append(token)
     return tokens
 
 
@@ -90,7 +93,7 @@ def joined_tokens(tokenizer: Tokenizer, ids: Iterable[int]) -> list[tuple[tuple[
     """WordPiece ids grouped by the piece that they spell."""
     joined: list[tuple[tuple[int, ...], str]] = []
     for token in ids:
-        text = tokenizer.id_to_token(token)
+        text = tokenizer.id_to_token(token) or ""
         if text.startswith("##") and joined:
             joined[-1] = ((*joined[-1][0], token), joined[-1][1] + text[2:])
         else:

@@ -14,7 +14,7 @@ _COMMONEST = """
     bastard whore slut pussy chutiya madarchod behenchod randi gandu
 """.split()
 _STAND_INS = {"0": "o", "1": "[il]", "3": "e", "4": "a", "5": "s", "7": "t", "$": "s", "!": "i"}
-_STAND_INS |= dict.fromkeys("*#%@", "[a-z]")
+_STAND_INS |= dict.fromkeys("*#%@£€", "[a-z]")
 _REPEAT = re.compile(r"(.)\1+")
 _STRETCH = re.compile(r"(\D)\1\1+")
 
@@ -55,7 +55,7 @@ def unstretch(word: str) -> str:
 
 
 def _may_be_masked(word: str) -> bool:
-    if word.isalpha() or not word.isascii() or not 3 <= len(word) <= 20:
+    if word.isalpha() or not word[0].isascii() or not 3 <= len(word) <= 20:
         return False
     letters = sum(character.isalpha() for character in word)
     if any(character.isdigit() for character in word):

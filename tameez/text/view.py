@@ -32,7 +32,7 @@ _TOKEN = regex.compile(
     rf"|(?P<someone>{EMAIL}|{HANDLE}|{PLACEHOLDER})"
     rf"|(?P<hashtag>{HASHTAG})"
     r"|(?P<entity>&(?:[a-z]{2,6}|#\d{2,7}|#x[\da-f]{2,6});)"
-    rf"|(?P<word>\$?{_LETTERS}(?:[*$@!#%]{{1,12}}{_LETTERS}){{0,8}}[*$]*+)(?P<clitic>{_CLITIC})?"
+    rf"|(?P<word>\$?{_LETTERS}(?:[*$@!#%£€]{{1,12}}{_LETTERS}){{0,8}}[*$]*+)(?P<clitic>{_CLITIC})?"
     r"|(?P<mark>(?P<first>[^\s\p{C}\p{M}])(?P=first)*+[\p{M}\p{Emoji_Modifier}\u200d]*+)",
     regex.IGNORECASE,
 )

@@ -13,6 +13,7 @@ from tameez.text.view import view
         ("that stupid plan failed", "that idiotic plan failed", "rude"),
         ("that stupid plan failed", "that dumb plan failed", "rude"),
         ("that stupid plan failed", "that stoopid plan failed", "misspelling"),
+        ("ye ghatiya plan hai", "ye खराब plan hai", "script"),
         ("all 40 stupid buses left", "all buses left", "number"),
         ("ask that idiot Ravi again", "ask that again", "name"),
         ("don't buy that crap", "buy that", "negation"),
@@ -21,8 +22,13 @@ from tameez.text.view import view
         ("the stupid bus was late so we all missed the exam", "the bus was late", "too different"),
         ("he is such a moron.", "he is such a.", "broken"),
         ("half of the crap we buy", "half of the we buy", "broken"),
+        ("us chutiye ne gaadi thok di", "us ne gaadi thok di", "broken"),
+        ("us chutiye ne gaadi thok di", "us insaan ne gaadi thok di", None),
         ("no need to bitch about it", "no need to about it", "broken"),
     ],
 )
 def test_finds_what_a_rewrite_got_wrong(text, output, expected):
-    assert fault(text, view(text), text_pieces(output), {"bad", "not", "good", "dumb"}) == expected
+    assert (
+        fault(text, view(text), text_pieces(output), {"bad", "not", "good", "dumb", "insaan", "खराब"})
+        == expected
+    )

@@ -10,9 +10,8 @@ from typing import Any
 
 from tameez.corpora.prepare.cells import listed
 from tameez.corpora.prepare.rows import Reason
-from tameez.corpora.prepare.steps import MAX_LENGTH
 from tameez.dumps.columns import plain_name, unnamed_column
-from tameez.dumps.post import Post
+from tameez.dumps.post import LONGEST_POST, Post
 from tameez.dumps.reading import Dump
 from tameez.dumps.writers.values import whole_characters
 from tameez.errors import TameezError
@@ -92,6 +91,6 @@ def text_in(cell: object) -> str:
 
 
 def flaw_of(text: str) -> Reason | None:
-    if len(text) > MAX_LENGTH:
+    if len(text) > LONGEST_POST:
         return "too_long"
     return None if any(map(str.isalnum, text)) or normalised(text) else "empty"

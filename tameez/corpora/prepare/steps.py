@@ -14,7 +14,7 @@ from tameez.corpora.prepare.sheet import check_sheet_path, key_of, read_scores, 
 from tameez.corpora.prepare.similarity import near_duplicate_groups
 from tameez.corpora.prepare.splitting import assign_splits, groups_in
 from tameez.corpora.prepare.statistics import Statistics, class_order, statistics_of
-from tameez.dumps.post import Post
+from tameez.dumps.post import LONGEST_POST, Post
 from tameez.dumps.reading import Dump
 from tameez.dumps.writers.delimited import without_guard
 from tameez.errors import TameezError
@@ -23,7 +23,6 @@ from tameez.text.scripts import script_of
 
 LABEL_NAMES = ("label", "labels", "class", "score", "hate_score")
 MAX_CLASSES = 50
-MAX_LENGTH = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,12 +91,12 @@ def prepare_corpus(
 def _cleaned(dump: Dump, preset: Preset, progress: Callable[[int], None]) -> Iterator[tuple[Post, Row]]:
     for position, post in enumerate(dump):
         text = post.text or ""
-        row = Row(post.id or str(position), post.source, text, script_of(text[:MAX_LENGTH]))
+        row = Row(post.id or str(position), post.source, text, script_of(text[:LONGEST_POST]))
         if post.problem:
             row.dropped = "unreadable"
         elif not text.strip():
             row.dropped = "empty"
-        elif len(text) > MAX_LENGTH:
+        elif len(text) > LONGEST_POST:
             row.dropped = "too_long"
         else:
             row.cleaned = clean(without_guard(text), preset) or ""

@@ -1,0 +1,169 @@
+"""The whole pipeline, on the bundled models."""
+
+import itertools
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tameez import Detoxifier, TameezError
+from tameez.text.edits import apply_edits
+
+RUDE = "this fucking printer is broken again"
+HARMLESS = [
+    "The library opens at nine on weekdays.",
+    "We planted tomatoes behind the school last spring.",
+    "Her talk on river birds was the best of the day.",
+    "Bring an umbrella, since it may rain after lunch.",
+]
+
+
+@pytest.fixture(scope="module")
+def detoxifier():
+    return Detoxifier()
+
+
+def test_a_clean_post_comes_back_exactly(detoxifier):
+    text = "  Lovely  RAIN in Pune &amp; Goa!!\r\n☔ @a #Monsoon https://t.co/x\u200b "
+    result = detoxifier.detox(text)
+    assert (result.status, result.output, result.edits, result.flags) == ("clean", text, [], [])
+    assert list(result.scores) == ["offensive", "hate", "sexist", "threat"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "@help This f*cking printer is broken AGAIN 😩 #office",
+            "@help This printer is broken AGAIN 😩 #office",
+        ),
+        (
+            "Good morning. The fucking bus is late!\nSee you at 5.",
+            "Good morning. The bus is late!\nSee you at 5.",
+        ),
+        ("bsdk pehle poori khabar padh le", "pehle poori khabar padh le"),
+        ("ये हरामी लोग फिर से सड़क खोद गए", "ये लोग फिर से सड़क खोद गए"),
+    ],
+)
+def test_only_the_offence_is_edited(detoxifier, text, expected):
+    result = detoxifier.detox(text)
+    assert (result.status, result.output) == ("rewritten", expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("I will find you and kill you, idiot", "threat"),
+        ("Women are too stupid to be allowed to vote", "identity_attack"),
+        ("@someone fucking idiot!!", "nothing_left"),
+    ],
+)
+def test_a_harmful_message_is_withheld_not_polished(detoxifier, text, reason):
+    result = detoxifier.detox(text)
+    assert (result.status, result.reason, result.output, result.edits) == ("withheld", reason, None, [])
+
+
+@pytest.mark.parametrize(
+    ("value", "reason"),
+    [
+        *(
+            (blank, "empty")
+            for blank in ("", " \n\t", "\u200b\ufeff", None, float("nan"), np.float32("nan"), pd.NA)
+        ),
+        ("இன்று வானிலை நன்றாக உள்ளது", "unsupported_script"),
+        pytest.param("word " * 20_001, "too_long", id="too long"),
+    ],
+)
+def test_what_cannot_be_read_is_skipped_and_never_scored(detoxifier, value, reason):
+    for result in (detoxifier.detox(value), detoxifier.classify(value)):
+        assert (result.status, result.reason, result.scores, result.output) == ("skipped", reason, None, None)
+
+
+def test_a_long_post_is_read_to_its_last_line(detoxifier):
+    essay = "\n".join(itertools.islice(itertools.cycle(HARMLESS), 520))
+    assert detoxifier.detox(essay).status == "clean"
+    result = detoxifier.detox(f"{essay}\n{RUDE}")
+    assert result.output == f"{essay}\nthis printer is broken again"
+
+
+fragments = st.sampled_from(
+    [
+        *HARMLESS[:2],
+        RUDE,
+        "Idiot",
+        "you stupid",
+        "chutiya",
+        "हरामी",
+        "shut up",
+        "@a",
+        "#Fail",
+        "😡",
+        "https://t.co/x",
+    ]
+)
+joints = st.sampled_from([" ", ", ", ". ", "\n", "!", ""])
+posts = st.lists(st.tuples(st.one_of(fragments, fragments, st.text(max_size=6)), joints), max_size=5).map(
+    lambda parts: "".join(itertools.chain.from_iterable(parts))
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(posts)
+def test_edits_give_the_output_and_the_output_is_clean(detoxifier, text):
+    result = detoxifier.detox(text)
+    if result.status in ("clean", "rewritten"):
+        assert apply_edits(text, result.edits) == result.output
+        assert bool(result.edits) == (result.status == "rewritten")
+        assert not detoxifier.classify(result.output).flags
+    else:
+        assert result.output is None and result.reason and not result.edits
+
+
+def test_a_result_does_not_depend_on_its_neighbours(detoxifier):
+    texts = [RUDE, *HARMLESS, None, "tu chutiya hai " * 40]
+    backwards = list(Detoxifier().detox_many(reversed(texts)))[::-1]
+    for first, second in zip(detoxifier.detox_many(texts), backwards, strict=True):
+        assert (first.scores, first.output) == (second.scores, second.output)
+
+
+def test_many_is_lazy_and_numbers_its_results(detoxifier):
+    results = itertools.islice(detoxifier.classify_many(itertools.cycle([RUDE, HARMLESS[0]])), 3)
+    assert [(each.id, each.status) for each in results] == [
+        ("0", "flagged"),
+        ("1", "clean"),
+        ("2", "flagged"),
+    ]
+
+
+def test_thresholds_move_the_flags():
+    assert Detoxifier(thresholds={"hate": 0}).classify(HARMLESS[0]).flags == ["hate"]
+    with pytest.raises(TameezError, match="no label 'rude'"):
+        Detoxifier(thresholds={"rude": 0.5})
+
+
+@pytest.mark.parametrize("texts", ["one post", pd.DataFrame({"text": ["a"]}), [b"bytes"]])
+def test_what_is_not_posts_is_refused(detoxifier, texts):
+    with pytest.raises(TameezError):
+        list(detoxifier.detox_many(texts))
+
+
+def test_a_frame_comes_back_with_results(detoxifier):
+    frame = detoxifier.detox_frame(pd.DataFrame({"tweet": [RUDE, None], "likes": [1, 2]}, index=[7, 3]))
+    assert frame["tameez_status"].to_dict() == {7: "rewritten", 3: "skipped"}
+
+
+def test_detox_needs_neither_torch_nor_the_network():
+    program = f"""
+import sys
+sys.modules.update(torch=None, transformers=None, sklearn=None)
+def refuse(event, _):
+    assert not event.startswith("socket.") or event == "socket.__new__", event
+sys.addaudithook(refuse)
+from tameez import Detoxifier
+print(Detoxifier().detox({RUDE!r}).status)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "rewritten"
