@@ -13,6 +13,8 @@ from tameez.text.view import Word
 
 RUDE_EMOJI = frozenset("🖕")
 _PROSE_MARKS = frozenset([*SENTENCE_ENDS, ",", ";", ":", "-", "'", "*"])
+_BULLETS = frozenset("-–—*•>")
+_PAIRS = frozenset(["()", "[]", "{}", '""'])
 _TAKES_AN = regex.compile(r"(?!uni(?!n|m|d)|use|usu|eu|one|once)[aeiou]|hon(?:est|ou?r)|hour")
 
 
@@ -28,6 +30,9 @@ class Change:
 def changes(words: list[Word], output: list[str]) -> list[Change]:
     """What makes `words` say `output`, leaving tags, emoji and brackets where they stand."""
     source = all_pieces(words)
+    opens_with_a_bullet = len(words) > 1 and source[0] in _BULLETS and words[0].end < words[1].start
+    if opens_with_a_bullet and output[:1] != source[:1]:
+        output = [source[0], *output]
     output = _tidied(source, with_ending_of(source, output))
     return _changes(words, _differences(words, output))
 
@@ -56,7 +61,18 @@ def _changes(words: list[Word], differences: Iterable[tuple[int, int, list[str]]
         for at, word in enumerate(words)
         if word.text in RUDE_EMOJI and at not in touched
     ]
-    return _merged(sorted(found, key=lambda change: (change.start, change.end)))
+    found = _merged(sorted(found, key=lambda change: (change.start, change.end)))
+    return _merged([_with_emptied_pair(words, change) for change in found])
+
+
+def _with_emptied_pair(words: list[Word], change: Change) -> Change:
+    """Brackets or quotes go with the last of their words."""
+    start, end = change.start, change.end
+    if change.added or not 0 < start < end < len(words):
+        return change
+    opening, closing = words[start - 1], words[end]
+    hugs = opening.end == words[start].start and words[end - 1].end == closing.start
+    return Change(start - 1, end + 1, []) if hugs and opening.text + closing.text in _PAIRS else change
 
 
 def _tidied(source: list[str], output: list[str]) -> list[str]:
@@ -104,7 +120,7 @@ def _must_stay(word: Word) -> bool:
 def _merged(found: list[Change]) -> list[Change]:
     merged: list[Change] = []
     for change in found:
-        if merged and merged[-1].end == change.start:
+        if merged and merged[-1].end >= change.start:
             before = merged.pop()
             change = Change(before.start, change.end, before.added + change.added)
         merged.append(change)

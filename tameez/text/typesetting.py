@@ -53,7 +53,7 @@ def _edits(text: str, words: list[Word], change: Change) -> Iterator[Edit]:
         )
         yield edit
         wording = ""
-    was_capital = text[spans[0][0]].isupper()
+    was_capital = text[spans[0][0] : spans[0][1]].lstrip('"“([{')[:1].isupper()
     if opens_sentence and was_capital and not change.added and following and following.start == edit.end:
         first = text[following.start : following.end]
         if first.islower() and first[0].isalpha():

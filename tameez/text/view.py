@@ -9,8 +9,8 @@ from typing import NamedTuple
 import regex
 
 from tameez.text import lexicon
-from tameez.text.entities import EMAIL, HANDLE, HASHTAG, LINK, PLACEHOLDER
-from tameez.text.folding import fold
+from tameez.text.entities import EMAIL, ENTITY, HANDLE, HASHTAG, LINK, PLACEHOLDER
+from tameez.text.folding import fold, unenclosed
 
 SOMEONE = "@"  # stands for every handle and address, so that no model learns who is spoken to
 
@@ -31,7 +31,7 @@ _TOKEN = regex.compile(
     rf"(?P<unread>{LINK}|<url>|\[url\]|…)"
     rf"|(?P<someone>{EMAIL}|{HANDLE}|{PLACEHOLDER})"
     rf"|(?P<hashtag>{HASHTAG})"
-    r"|(?P<entity>&(?:[a-z]{2,6}|#\d{2,7}|#x[\da-f]{2,6});)"
+    rf"|(?P<entity>{ENTITY})"
     rf"|(?P<word>\$?{_LETTERS}(?:[*$@!#%£€]{{1,12}}{_LETTERS}){{0,8}}[*$]*+)(?P<clitic>{_CLITIC})?"
     r"|(?P<mark>(?P<first>[^\s\p{C}\p{M}])(?P=first)*+[\p{M}\p{Emoji_Modifier}\u200d]*+)",
     regex.IGNORECASE,
@@ -50,7 +50,7 @@ _SPACERS = frozenset(".-_*")
 def view(text: str) -> list[Word]:
     """The words of `text`, in order. Links, and the handles that open a reply, are left out."""
     words: list[Word] = []
-    for token in _TOKEN.finditer(text):
+    for token in _TOKEN.finditer(unenclosed(text)):
         start, end = token.span()
         if token["word"]:
             parts = _read_word(token["word"], token["clitic"])

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tameez.text.fingerprint import fingerprint
+from tameez.text.folding import fold
 from tameez.text.pieces import pieces_of
 from tameez.text.scripts import script_of
 from tameez.text.sentences import LONGEST_SENTENCE, sentences
@@ -38,6 +39,8 @@ posts = st.lists(st.one_of(st.sampled_from(FRAGMENTS), st.text(max_size=4)), max
         ("#StopTheHate #save_water", "# stop the hate # save water"),
         ("write to a.b@example.org", "write to @"),
         ("ＣＡＦÉ 𝐧𝐨𝐰", "cafe now"),
+        ("ⓖⓞⓞⓓ 🅳🅰️🆈 🅿️", "good day 🅿"),
+        ("n⃝o⃝ w҉a҉y҉", "no way"),
         ("sooooo 1000", "soo 1000"),
         ("ज़रा सुनो।", "जरा सुनो ।"),
         ("👍🏽👍🏽", "👍 👍"),
@@ -87,6 +90,16 @@ def test_sentences_end_at_marks_and_line_breaks_but_not_inside_numbers():
         ("ये match बहुत boring था", "mixed"),
         ("வணக்கம் நண்பரே ok", "other"),
         ("🙂 123", "latin"),
+        ("уоu аrе аn іdіоt", "latin"),
+        ("h҉e҉l҉l҉o҉", "latin"),
+        ("𝐠𝐨𝐨𝐝 𝐧𝐢𝐠𝐡𝐭 ツ", "latin"),
+        ("#monday ಠ_ಠ", "latin"),
+        ("#भारत", "devanagari"),
+        ("нет, все не так", "other"),
+        ("добрый день #news #weather #today", "other"),
+        ("வணக்கம் &quot;&amp;&quot;", "other"),
+        ("&#1076;&#1072;", "other"),
+        ("今天天气好 ok thanks", "other"),
     ],
 )
 def test_names_the_script(text, script):
@@ -96,3 +109,12 @@ def test_names_the_script(text, script):
 def test_a_fingerprint_ignores_case_marks_handles_and_links_but_not_words():
     assert fingerprint("RT @a: Hello, World! https://t.co/x") == fingerprint("hello world <handle replaced>")
     assert fingerprint("कम") != fingerprint("काम")
+
+
+def test_a_pile_of_marks_is_cut_short():
+    pile = "a" + "\u0591\u05b0\u200b" * 30_000
+    assert len(fold(pile)) == len(fingerprint(pile)) == 21
+
+
+def test_a_fingerprint_survives_an_entity_too_long_to_be_a_number():
+    assert fingerprint("hello &#" + "1" * 5000) == "hello"
