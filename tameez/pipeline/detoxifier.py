@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from numbers import Number
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,6 +42,13 @@ class Detoxifier:
         self._classifier = Classifier(classifier, thresholds)
         self._normalizer = Normalizer(normalizer)
         self._rewriter = Rewriter(self._classifier, self._normalizer)
+        self._folders = tuple(
+            None if path is None else Path(path).resolve() for path in (classifier, normalizer)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy, such as a worker process gets, loads the same folders: sessions cannot be pickled."""
+        return partial(type(self), thresholds=dict(self._classifier.thresholds)), self._folders
 
     @property
     def labels(self) -> list[str]:

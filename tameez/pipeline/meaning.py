@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Set
 from itertools import pairwise
 
+import regex
+
 from tameez.text import lexicon
+from tameez.text.entities import BARE_LINK, LINK
 from tameez.text.pieces import all_pieces, is_wordlike
 from tameez.text.scripts import script_of
 from tameez.text.view import Word
@@ -24,6 +27,8 @@ _NO_NOUN_EITHER = frozenset(
     "i you he she it we they me him them this that who the a an my your in on out up".split()
 )
 _POSTPOSITIONS = frozenset("ka ke ki k ko ne se का के की को ने से".split())
+_CLITICS = frozenset("s t m d re ve ll".split())
+_ANY_LINK = regex.compile(f"{LINK}|{BARE_LINK}", regex.IGNORECASE)
 _MOST_WORDS_LOST = 5
 _MOST_WORDS_ADDED = 6
 
@@ -52,7 +57,12 @@ def fault(text: str, words: list[Word], after: list[str], known_words: Set[str])
         return "too different"
     if _stumbles(after) - _stumbles(before) or _orphans_a_postposition(before, after):
         return "broken"
-    return None
+    return "broken" if _breaks_a_possessive(before, after) else None
+
+
+def keeps_links(text: str, output: str) -> bool:
+    """Whether every link is as it was, with no word cut out of it or run into it."""
+    return _ANY_LINK.findall(text) == _ANY_LINK.findall(output)
 
 
 def words_lost(before: list[str], after: list[str]) -> int:
@@ -75,9 +85,8 @@ def _is_innocent(piece: str) -> bool:
 def _names(text: str, words: list[Word]) -> set[str]:
     """Words with a capital inside a sentence, unless so many have one that it means nothing."""
     inner = [word for word in words if is_wordlike(word.text)][1:]
-    capitalised = [
-        word.text for word in inner if text[word.start : word.end].istitle() and len(word.text) > 1
-    ]
+    stems = [word.text.split()[0] for word in inner if any(map(str.isupper, text[word.start : word.end]))]
+    capitalised = [stem for stem in stems if len(stem) > 1]
     return set(filter(_is_innocent, capitalised)) if len(capitalised) <= max(2, len(inner) / 2) else set()
 
 
@@ -97,6 +106,17 @@ def _stumbles(pieces: list[str]) -> set[tuple[str, str]]:
         or (word in _NEEDS_A_NOUN and following in _NO_NOUN | _NO_NOUN_EITHER)
         or (word in _NEEDS_AN_OBJECT and following in _NO_NOUN)
     }
+
+
+def _breaks_a_possessive(before: list[str], after: list[str]) -> bool:
+    """As in "the people' cars". Two such apostrophes are quotation marks."""
+    had, has = _before_apostrophes(before), _before_apostrophes(after)
+    return len(had) == len(has) == 1 and had[0].endswith("s") and not has[0].endswith("s")
+
+
+def _before_apostrophes(pieces: list[str]) -> list[str]:
+    triples = zip(["", *pieces], pieces, [*pieces[1:], ""], strict=False)
+    return [word for word, mark, following in triples if mark == "'" and following not in _CLITICS]
 
 
 def _orphans_a_postposition(before: list[str], after: list[str]) -> bool:

@@ -1,8 +1,9 @@
 """What becomes of a flagged post: edits that pass every check, or the reason for withholding it."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
-from tameez.pipeline.meaning import fault, words_lost
+from tameez.pipeline.meaning import fault, keeps_links, words_lost
 from tameez.pipeline.result import WithheldReason
 from tameez.runtime.classifier import Classifier
 from tameez.runtime.normalizer import Normalizer
@@ -19,6 +20,7 @@ STRICTER = 0.6  # a post flagged hate or sexist must end under this share of tho
 FAINTLY_RUDE = 0.2  # of a threshold: alone, "liar" scores over this, and a name or a plain word under it
 COST_OF_A_LOST_WORD = 0.5  # in nats, when candidates are ranked
 LEAST_LIKELY = -4.5  # in nats: below this the normalizer is guessing, and it shows
+MOST_SENTENCES_MENDED = 50  # each costs a beam search, and a post with more is little but abuse
 _ABOUT_IDENTITY = ("hate", "sexist")
 _ONLY_LEAD_TO_AN_INSULT = frozenset("you u ya a an the what such tu abe abey oye तू अबे".split())
 
@@ -28,27 +30,43 @@ class Rewriter:
         self._classifier, self._normalizer = classifier, normalizer
 
     def rewrite(self, text: str, words: list[Word], flags: list[str]) -> list[Edit] | WithheldReason:
-        limits = {
-            label: threshold * (STRICTER if label in _ABOUT_IDENTITY and label in flags else 1)
-            for label, threshold in self._classifier.thresholds.items()
-        }
-        if reason := self._harm_in_the_message(words, flags, limits):
+        if reason := self._harm_in_the_message(words, flags):
             return reason
+        if not words:
+            return "nothing_left"
+        offending = self._offending(sentences(text, words))
+        # Harmless sentences around a threat or an attack can hide it from the score of the whole post.
+        for sentence in offending:
+            if not _is_bare_abuse(sentence) and (
+                reason := self._harm_in_the_message(sentence, self._flags(sentence))
+            ):
+                return reason
+        if len(offending) > MOST_SENTENCES_MENDED:
+            return "no_safe_rewrite"
         edits: list[Edit] = []
-        for sentence in self._offending(sentences(text, words)):
-            mended = self._mend(text, sentence, limits)
+        for sentence in offending:
+            mended = self._mend(text, sentence, self._limits([*flags, *self._flags(sentence)]))
             if mended is None:
                 return "no_safe_rewrite"
             edits += mended
         edits = without_overlaps(edits)
-        output = view(apply_edits(text, edits))
-        if not any(is_wordlike(word.text) for word in output):
+        output = apply_edits(text, edits)
+        after = view(output)
+        if not any(is_wordlike(word.text) for word in after):
             return "nothing_left"
-        return edits if edits and self._passes(reading(output), limits) else "no_safe_rewrite"
+        is_safe = edits and keeps_links(text, output) and self._passes(reading(after), self._limits(flags))
+        return edits if is_safe else "no_safe_rewrite"
 
-    def _harm_in_the_message(
-        self, words: list[Word], flags: list[str], limits: Mapping[str, float]
-    ) -> WithheldReason | None:
+    def _flags(self, words: list[Word]) -> list[str]:
+        return self._classifier.flags(self._classifier.scores(reading(words)))
+
+    def _limits(self, flags: list[str]) -> dict[str, float]:
+        return {
+            label: threshold * (STRICTER if label in _ABOUT_IDENTITY and label in flags else 1)
+            for label, threshold in self._classifier.thresholds.items()
+        }
+
+    def _harm_in_the_message(self, words: list[Word], flags: list[str]) -> WithheldReason | None:
         """Decided on the original, since a politer wording of a harmful message only launders it."""
         if "threat" in flags:
             return "threat"
@@ -63,17 +81,15 @@ class Rewriter:
             return "identity_attack"
         # The harm lay in the wording only if the post is harmless without its rude words.
         scores = self._classifier.scores(" ".join(piece for piece in pieces if piece not in lexicon.terms()))
+        limits = self._limits(flags)
         return "identity_attack" if any(scores[label] >= limits[label] for label in identity_flags) else None
 
     def _offending(self, parts: list[list[Word]]) -> list[list[Word]]:
         """The sentences that offend alone or, if none does, the one that comes nearest."""
-        if len(parts) == 1:
-            return parts
-        margins = [self._margin(reading(part), self._classifier.thresholds) for part in parts]
-        offending = [
-            part for part, margin in zip(parts, margins, strict=True) if margin >= 0 or _holds_abuse(part)
+        offending = (part for part in parts if _holds_abuse(part) or self._flags(part))
+        return list(islice(offending, MOST_SENTENCES_MENDED + 1)) or [
+            max(parts, key=lambda part: self._margin(reading(part), self._classifier.thresholds))
         ]
-        return offending or [parts[margins.index(max(margins))]]
 
     def _mend(self, text: str, sentence: list[Word], limits: Mapping[str, float]) -> list[Edit] | None:
         if _is_bare_abuse(sentence):

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
 
 from tameez.errors import TameezError
 from tameez.runtime.config import ClassifierConfig
-from tameez.runtime.folder import BUNDLED, ModelFolder
+from tameez.runtime.folder import BUNDLED, CONFIG, ModelFolder
 from tameez.text.view import SOMEONE
 
 
@@ -20,8 +21,8 @@ class Classifier:
         for name, threshold in (thresholds or {}).items():
             if name not in self.thresholds:
                 raise TameezError(f"There is no label {name!r}. Choose from: {', '.join(self.thresholds)}.")
-            if not 0 <= threshold <= 1:
-                raise TameezError(f"The threshold for {name} is {threshold}. Give a number from 0 to 1.")
+            if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
+                raise TameezError(f"The threshold for {name} is {threshold!r}. Give a number from 0 to 1.")
             self.thresholds[name] = float(threshold)
         self._scale = np.array([label.scale for label in config.labels])
         self._shift = np.array([label.shift for label in config.labels])
@@ -29,6 +30,11 @@ class Classifier:
         (self._session,) = self.folder.sessions("classifier")
         # A rewrite asks about the same sentence more than once, and dumps repeat their retweets.
         self._logits = lru_cache(maxsize=4096)(self._window_logits)
+        # A config edited by hand should fail now, not at the first long post.
+        with self.folder.checking(f"{CONFIG} does not fit the weights"):
+            outputs = len(self._window_logits((config.opening_id,) * config.window))
+            if outputs != len(config.labels):
+                raise ValueError(f"it has {len(config.labels)} labels for {outputs} outputs")
 
     def scores(self, reading: str) -> dict[str, float]:
         """Calibrated probabilities for a normalised text. A long one scores as its worst window."""

@@ -8,13 +8,14 @@ FORMAT_VERSION = 1
 
 Head = Literal["capsule", "pooled", "cnn", "lstm", "gru"]
 Cell = Literal["gru", "lstm", "rnn"]
+TokenId = Annotated[int, msgspec.Meta(ge=0)]
 
 
-class Label(msgspec.Struct, frozen=True):
+class Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A label's probability is sigmoid(scale * logit + shift). It is flagged from `threshold` up."""
 
     name: str
-    threshold: float = 0.5
+    threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
     scale: float = 1.0
     shift: float = 0.0
 
@@ -30,9 +31,13 @@ class ClassifierConfig(ModelConfig, tag="classifier", kw_only=True):
     head: Head
     head_size: int
     encoder: dict[str, Any]  # a Hugging Face config, or the shape of a table of word vectors
-    window: int  # tokens read at a time
-    opening_id: int
-    closing_id: int
+    window: Annotated[int, msgspec.Meta(ge=1, le=510)]  # tokens read at a time
+    opening_id: TokenId
+    closing_id: TokenId
+
+    def __post_init__(self) -> None:
+        if len({label.name for label in self.labels}) < len(self.labels):
+            raise ValueError("two labels have the same name")
 
 
 class Architecture(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -56,5 +61,5 @@ class NormalizerConfig(ModelConfig, tag="normalizer", kw_only=True):
     architecture: Architecture
     vocabulary_size: int
     writable_size: int  # tokens that can be written without being copied
-    start_id: int
-    end_id: int
+    start_id: TokenId
+    end_id: TokenId

@@ -1,8 +1,10 @@
 """A model folder: config.json, tokenizer.json, weights.safetensors and ONNX graphs that hold no weights."""
 
 import hashlib
+import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -29,50 +31,66 @@ class ModelFolder(Generic[Config]):
         self.path = Path(path)
         self.name = "bundled" if self.path.parent == BUNDLED else self.path.resolve().name
         self._kind = kind.__struct_config__.tag
+        with self.checking(f"{CONFIG} cannot be read"):
+            raw = self._config_bytes()
+            self.config = self._parse(raw, kind)
+        self.digest = hashlib.sha256(raw).hexdigest()  # of the whole model, through the checksums in it
+        for name in self.config.checksums:
+            with self.checking(f"{name} cannot be read"):
+                if not (self.path / name).is_file():
+                    raise self._damaged(f"{name} is missing")
+
+    @contextmanager
+    def checking(self, cause: str) -> Iterator[None]:
+        """Report any failure as damage. tokenizers and onnxruntime raise nothing narrower than Exception."""
+        try:
+            yield
+        except TameezError:
+            raise
+        except Exception as error:
+            raise self._damaged(f"{cause} ({' '.join(str(error).split())[:200]})") from error
+
+    def _config_bytes(self) -> bytes:
         if not (self.path / CONFIG).is_file():
             raise TameezError(
                 f"{self.path} is not a model folder: it has no {CONFIG}. "
                 f"Name a folder made by `tameez train {self._kind}`."
             )
-        raw = (self.path / CONFIG).read_bytes()
-        self.config = self._parse(raw, kind)
-        self.digest = hashlib.sha256(raw).hexdigest()  # of the whole model, through the checksums in it
-        for name in self.config.checksums:
-            if not (self.path / name).is_file():
-                raise self._damaged(f"{name} is missing")
+        return (self.path / CONFIG).read_bytes()
 
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer.from_buffer(self.read(TOKENIZER))
+        with self.checking(f"{TOKENIZER} cannot be read"):
+            return Tokenizer.from_buffer(self.read(TOKENIZER))
 
     def weights(self) -> dict[str, np.ndarray]:
-        return safetensors.numpy.load(self.read(WEIGHTS))
+        with self.checking(f"{WEIGHTS} cannot be read"):
+            return safetensors.numpy.load(self.read(WEIGHTS))
 
     def sessions(self, *graphs: str) -> list[onnxruntime.InferenceSession]:
-        weights = self.weights()
-        return [_session(self.read(f"{graph}.onnx"), weights) for graph in graphs]
+        weights, sessions = self.weights(), []
+        for graph in graphs:
+            with self.checking(f"{graph}.onnx cannot be loaded"):
+                sessions.append(_session(self.read(f"{graph}.onnx"), weights))
+        return sessions
 
     def _parse(self, raw: bytes, kind: type[Config]) -> Config:
-        try:
-            header = msgspec.json.decode(raw.removeprefix(b"\xef\xbb\xbf"), type=dict)
-            version = header.get("format_version")
-            if not isinstance(version, int):
-                raise TameezError(
-                    f"{self.path} is not a tameez model. Name a folder made by `tameez train {self._kind}`."
-                )
-            if version > FORMAT_VERSION:
-                raise TameezError(
-                    f"{self.path} was made by a newer tameez (format {version}). Upgrade tameez."
-                )
-            if header.get("kind") != self._kind:
-                raise TameezError(f"{self.path} holds a {header.get('kind')}. Name a {self._kind}'s folder.")
-            return msgspec.convert(header, kind)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise self._damaged(f"{CONFIG} cannot be read ({error})") from error
+        header = msgspec.json.decode(raw.decode(json.detect_encoding(raw)), type=dict)
+        version = header.get("format_version")
+        if not isinstance(version, int) or version < 1:
+            raise TameezError(
+                f"{self.path} is not a tameez model. Name a folder made by `tameez train {self._kind}`."
+            )
+        if version > FORMAT_VERSION:
+            raise TameezError(f"{self.path} was made by a newer tameez (format {version}). Upgrade tameez.")
+        if header.get("kind") != self._kind:
+            raise TameezError(f"{self.path} holds a {header.get('kind')}. Name a {self._kind}'s folder.")
+        return msgspec.convert(header, kind)
 
     def read(self, name: str) -> bytes:
         if name not in self.config.checksums:
             raise self._damaged(f"{CONFIG} does not list {name}")
-        content = (self.path / name).read_bytes()
+        with self.checking(f"{name} cannot be read"):
+            content = (self.path / name).read_bytes()
         if hashlib.sha256(content).hexdigest() != self.config.checksums[name]:
             raise self._damaged(f"{name} does not match its checksum")
         return content
@@ -112,7 +130,7 @@ def _session(graph: bytes, weights: dict[str, np.ndarray]) -> onnxruntime.Infere
     options = onnxruntime.SessionOptions()
     # One short post is too little work to share among threads.
     options.intra_op_num_threads = 1
-    options.log_severity_level = 3
+    options.log_severity_level = 4  # errors are raised, and need not be printed too
     # Without this, int8 products overflow on x86 processors that lack VNNI.
     options.add_session_config_entry("session.x64quantprecision", "1")
     names = [name for name in weights if weight_marker(name).encode() in graph]

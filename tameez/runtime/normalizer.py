@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 
 from tameez.runtime.beam import State, beam_search
 from tameez.runtime.config import NormalizerConfig
-from tameez.runtime.folder import BUNDLED, ModelFolder
+from tameez.runtime.folder import BUNDLED, CONFIG, ModelFolder
 from tameez.text import lexicon
 
 RUDE, CIVIL = 0, 1
@@ -27,14 +27,20 @@ class Candidate(NamedTuple):
 class Normalizer:
     def __init__(self, path: Path | str | None = None) -> None:
         self.folder = ModelFolder(BUNDLED / "normalizer" if path is None else path, NormalizerConfig)
-        self.words = frozenset(self.folder.read(WORDS).decode().split())
+        with self.folder.checking(f"{WORDS} cannot be read"):
+            self.words = frozenset(self.folder.read(WORDS).decode().split())
         self._config = self.folder.config
         self._tokenizer = self.folder.tokenizer()
         self._start, self._step = self.folder.sessions("start", "step")
         self._step_inputs = [each.name for each in self._step.get_inputs()]
-        self._is_rude = np.zeros(self._config.vocabulary_size, dtype=bool)
         rude = map(self._tokenizer.token_to_id, filter(lexicon.is_rude, lexicon.terms()))
-        self._is_rude[[token for token in rude if token is not None]] = True
+        # A config edited by hand should fail now, not at the first rude post.
+        with self.folder.checking(f"{CONFIG} does not fit the weights"):
+            if self._config.vocabulary_size < self._tokenizer.get_vocab_size():
+                raise ValueError("its vocabulary is smaller than the tokenizer's")
+            self._is_rude = np.zeros(self._config.vocabulary_size, dtype=bool)
+            self._is_rude[[token for token in rude if token is not None]] = True
+            self.candidates(["a"], width=1)
 
     def candidates(self, pieces: list[str], width: int, *, avoid_rude_words: bool = True) -> list[Candidate]:
         """Civil wordings of a sentence, likeliest first."""

@@ -1,8 +1,10 @@
 """The whole pipeline, on the bundled models."""
 
 import itertools
+import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tameez import Detoxifier, TameezError
+from tameez.pipeline.rewriting import MOST_SENTENCES_MENDED
 from tameez.text.edits import apply_edits
 
 RUDE = "this fucking printer is broken again"
@@ -88,6 +91,37 @@ def test_a_long_post_is_read_to_its_last_line(detoxifier):
     assert detoxifier.detox(essay).status == "clean"
     result = detoxifier.detox(f"{essay}\n{RUDE}")
     assert result.output == f"{essay}\nthis printer is broken again"
+
+
+@pytest.mark.parametrize(
+    "harm", ["I will find you and kill you.", "tujhe jaan se maar dunga.", "Women are too stupid to read."]
+)
+def test_harm_among_harmless_sentences_is_not_polished(detoxifier, harm):
+    assert detoxifier.detox(" ".join([*HARMLESS[:2], harm, *HARMLESS[2:], RUDE])).status == "withheld"
+
+
+def test_a_post_with_too_many_rude_sentences_is_withheld(detoxifier):
+    paragraph = " ".join([*HARMLESS[:2], RUDE]) + "\n"
+    assert detoxifier.detox(paragraph * MOST_SENTENCES_MENDED).status == "rewritten"
+    assert detoxifier.detox(paragraph * (MOST_SENTENCES_MENDED + 1)).reason == "no_safe_rewrite"
+
+
+def test_a_link_without_its_scheme_is_never_altered(detoxifier):
+    assert detoxifier.detox("see example.com/shit-list for the fucking details").status == "withheld"
+    assert detoxifier.detox(f"{RUDE} example.com/list").output.endswith("again example.com/list")
+
+
+@pytest.mark.parametrize("text", ["https://t.co/x", "@a", "\u0301"])
+def test_a_flagged_post_with_no_words_is_withheld(text):
+    assert Detoxifier(thresholds={"offensive": 0}).detox(text).reason == "nothing_left"
+
+
+def test_threads_and_pickled_copies_give_the_same_results():
+    detoxifier, texts = Detoxifier(thresholds={"hate": 0.9}), [f"{RUDE} at {hour}" for hour in range(6)]
+    copy = pickle.loads(pickle.dumps(detoxifier))
+    assert copy.describe() == detoxifier.describe()
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(copy.detox, texts)) == list(map(detoxifier.detox, texts))
 
 
 fragments = st.sampled_from(
