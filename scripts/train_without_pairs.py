@@ -21,8 +21,9 @@ RECIPE = NormalizerRecipe(
     losses=LossWeights(
         forward=1.0,  # say a post again in its own style
         backward=1.0,  # get it back from the other style
-        transferred=5.0,  # the classifier must find the other style; at 1, a small corpus teaches copying
+        transferred=1.0,  # the classifier must find the other style
         back_transferred=1.0,  # and the first style, once the post is brought back
+        denoising=1.0,  # undo a crude transfer; the paper has no such loss, but without it ours only copies
     ),
 )
 

@@ -40,7 +40,8 @@ def architectures(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:
         for attention in (False, True)
     }
     shapes[OURS] = replace(shapes[PAPERS_BEST], copy=True)
-    return {model: replace(recipe, architecture=shape) for model, shape in shapes.items()}
+    papers = replace(recipe, losses=replace(recipe.losses, denoising=0))  # the paper's losses alone
+    return {model: replace(papers, architecture=shape) for model, shape in shapes.items()}
 
 
 def ablations(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:

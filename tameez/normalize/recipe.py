@@ -12,6 +12,7 @@ class LossWeights(Settings, frozen=True, kw_only=True):
     backward: Weight = 1.0
     transferred: Weight = 1.0  # the classifier's loss on the sentence in the other style
     back_transferred: Weight = 1.0  # and on that sentence brought back
+    denoising: Weight = 1.0  # ours, not the paper's: see markers.py
 
 
 class NormalizerRecipe(Settings, frozen=True, kw_only=True):

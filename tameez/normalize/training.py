@@ -14,8 +14,10 @@ from tameez.classify.model import ClassifierNetwork
 from tameez.corpora.datasets import Labelled, Pairs
 from tameez.errors import TameezError
 from tameez.metrics.overlap import sentence_chrf
+from tameez.metrics.rewriting import COLLAPSE_LIMITS
 from tameez.normalize.cycle import cycle_losses, rudeness
 from tameez.normalize.examples import Encoding, Examples, writable_tokens
+from tameez.normalize.markers import Markers
 from tameez.normalize.model import NormalizerNetwork
 from tameez.normalize.recipe import LossWeights, NormalizerRecipe
 from tameez.normalize.storage import TrainableNormalizer
@@ -30,11 +32,8 @@ from tameez.training.recipes import checked
 _MOST_DEV_SENTENCES = 400
 _EPOCHS, _FEWEST_STEPS = 10, 50  # in each epoch, where the recipe sets no epochs
 _COLLAPSES = {
-    "copied": (0.8, "copies {:.0%} of dev posts unchanged. Raise losses.transferred, or add pairs"),
-    "stock_phrase": (
-        0.3,
-        "gives one same output for {:.0%} of dev posts. Lower losses.transferred, or train longer",
-    ),
+    "copied": "copies {:.0%} of dev posts unchanged. Raise losses.transferred, or add pairs",
+    "stock_phrase": "gives one same output for {:.0%} of dev posts. Lower losses.transferred, or add rows",
 }
 
 
@@ -69,8 +68,8 @@ def train_normalizer(
     if not train(task, recipe.schedule, folder):
         return
     dev = task.dev_figures()
-    for figure, (limit, message) in _COLLAPSES.items():
-        if dev[figure] > limit:
+    for figure, message in _COLLAPSES.items():
+        if dev[figure] > COLLAPSE_LIMITS[figure]:
             warnings.warn(f"The normalizer has collapsed: it {message.format(dev[figure])}.", stacklevel=2)
     rows = {name: data.training_rows() for name, data in (("pairs", pairs), ("posts", posts)) if data}
     task.network.config.made_from = {
@@ -87,7 +86,7 @@ def _check_data(losses: LossWeights, pairs: Pairs | None, posts: Labelled | None
         raise TameezError("There is nothing to train on. Give rewrite pairs, labelled posts or both.")
     if not isinstance(pairs, Pairs | None) or not isinstance(posts, Labelled | None):
         raise TameezError("Give `pairs` what load_pairs returns, and `posts` what load_posts returns.")
-    if posts and not (losses.forward or losses.backward or losses.transferred or losses.back_transferred):
+    if posts and not any(msgspec.structs.astuple(msgspec.structs.replace(losses, pairs=0))):
         raise TameezError("Every loss on labelled posts has the weight 0. Raise one, or leave the posts out.")
     if pairs and not losses.pairs:
         raise TameezError("losses.pairs is 0, so the pairs would teach nothing. Raise it, or leave them out.")
@@ -134,6 +133,7 @@ class NormalizerTask(Task):
             *(w for w, n in self.posts.civil_words.items() if n > 1),
         }
         self.network = self.normalizer.network
+        self._markers = Markers(classifier.tokenizer, self.posts)
         self._is_warming_up, self._starts_trained = False, start is not None
 
     def identity(self) -> object:
@@ -165,8 +165,17 @@ class NormalizerTask(Task):
             ids, mask = padded([self.posts.sources[row] for row in rows], self.device)
             style = ids.new_tensor([self.posts.styles[row] for row in rows])
             if self._is_warming_up:
-                weights = LossWeights(backward=0, transferred=0, back_transferred=0)
+                weights = LossWeights(
+                    backward=0, transferred=0, back_transferred=0, denoising=weights.denoising
+                )
             losses = cycle_losses(self.network, self.classifier, ids, mask, style, weights)
+            if weights.denoising:
+                crude = [
+                    self._markers.in_other_style(self.posts.sources[row], self.posts.styles[row])
+                    for row in rows
+                ]
+                source, state = self.network.encode(*padded(crude, self.device), 1 - style)
+                losses["denoising"] = self.network.reconstruction_loss(ids, mask, style, state, source)
         weighted = [getattr(weights, name) * loss for name, loss in losses.items()]
         return losses | {"total": sum(weighted[1:], weighted[0])}
 

@@ -43,7 +43,7 @@ def test_what_pairs_teach_runs_in_detox(tiny_classifier, tiny_normalizer, logged
 
 
 def test_with_no_pairs_the_classifiers_loss_makes_outputs_civil(train, toy_posts, logged):
-    folder = train({"losses": {"transferred": 3}, "schedule": {"epochs": 8}}, posts=toy_posts)
+    folder = train({"losses": {"transferred": 3, "denoising": 0}, "schedule": {"epochs": 8}}, posts=toy_posts)
     curves = logged(folder)
     assert {name for name in curves if "loss/" in name} == {f"loss/{name}" for name in (*CYCLE, "total")}
     assert (min(curves["loss/forward"]), min(curves["loss/transferred"])) == (1, 16)
@@ -51,10 +51,23 @@ def test_with_no_pairs_the_classifiers_loss_makes_outputs_civil(train, toy_posts
     assert dev(folder)["chrf"] > 0.3
 
 
+def test_denoising_alone_teaches_which_words_are_rude(train, toy_posts):
+    losses = {"backward": 0, "transferred": 0, "back_transferred": 0}
+    figures = dev(train({"losses": losses, "schedule": {"epochs": 5}}, posts=toy_posts))
+    assert figures["civil"] > 0.9 and figures["chrf"] > 0.6
+
+
 def test_mixed_training_weighs_each_loss_and_leaves_the_classifier_unchanged(
     tmp_path, normalizer_recipe, toy_pairs, toy_posts, tiny_classifier, logged
 ):
-    weights = {"pairs": 2, "forward": 0.5, "backward": 0.25, "transferred": 3, "back_transferred": 4}
+    weights = {
+        "pairs": 2,
+        "forward": 0.5,
+        "backward": 0.25,
+        "transferred": 3,
+        "back_transferred": 4,
+        "denoising": 1.5,
+    }
     recipe = normalizer_recipe(losses=weights, cycle_from_epoch=1, schedule={"epochs": 1, "batch_size": 64})
     task = NormalizerTask(recipe, toy_pairs, toy_posts, ClassifierNetwork.load(tiny_classifier))
     loop.train(task, recipe.schedule, tmp_path)
@@ -74,7 +87,7 @@ def test_cycle_training_runs_in_bfloat16(train, toy_posts, logged):
 
 
 def test_collapse_into_copying_is_reported(train, toy_posts):
-    losses = {"backward": 0, "transferred": 0, "back_transferred": 0}
+    losses = {"backward": 0, "transferred": 0, "back_transferred": 0, "denoising": 0}
     with pytest.warns(UserWarning, match=r"copies \d+% of dev posts unchanged"):
         train({"losses": losses, "schedule": {"epochs": 3}}, posts=toy_posts)
 
@@ -108,7 +121,7 @@ def test_mistakes_are_refused_before_anything_is_written(train, tmp_path, toy_pa
         ({}, {"pairs": replace(toy_pairs, table=toy_pairs.table[:10])}, "Too few rows"),
         ({}, {"pairs": replace(toy_pairs, table=swapped)}, "No usable rows"),
         ({}, {"posts": replace(toy_posts, table=toy_posts.table.assign(offensive=0.0))}, "Only one class"),
-        ({"losses": dict.fromkeys(CYCLE, 0)}, {"posts": toy_posts}, "weight 0"),
+        ({"losses": dict.fromkeys([*CYCLE, "denoising"], 0)}, {"posts": toy_posts}, "weight 0"),
     ]:
         with pytest.raises(TameezError, match=message):
             train(changes, **data)
