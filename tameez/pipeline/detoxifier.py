@@ -18,7 +18,7 @@ from tameez.runtime.classifier import Classifier
 from tameez.runtime.normalizer import Normalizer
 from tameez.text.edits import apply_edits
 from tameez.text.scripts import script_of
-from tameez.text.view import Word, reading, view
+from tameez.text.view import Word, view
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -98,7 +98,7 @@ class Detoxifier:
         if reason or text is None:
             return Result(id=post_id, text=text, script=script, status="skipped", reason=reason), []
         words = view(text)
-        scores = self._classifier.scores(reading(words))
+        scores = self._classifier.post_scores(text, words)
         flags = self._classifier.flags(scores)
         status: Status = "flagged" if flags else "clean"
         return Result(id=post_id, text=text, script=script, status=status, scores=scores, flags=flags), words

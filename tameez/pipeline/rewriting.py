@@ -54,7 +54,8 @@ class Rewriter:
         after = view(output)
         if not any(is_wordlike(word.text) for word in after):
             return "nothing_left"
-        is_safe = edits and keeps_links(text, output) and self._passes(reading(after), self._limits(flags))
+        scores, limits = self._classifier.post_scores(output, after), self._limits(flags)
+        is_safe = edits and keeps_links(text, output) and all(scores[name] < limits[name] for name in scores)
         return edits if is_safe else "no_safe_rewrite"
 
     def _flags(self, words: list[Word]) -> list[str]:

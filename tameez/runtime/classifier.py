@@ -10,7 +10,10 @@ import numpy as np
 from tameez.errors import TameezError
 from tameez.runtime.config import ClassifierConfig
 from tameez.runtime.folder import BUNDLED, CONFIG, ModelFolder
-from tameez.text.view import SOMEONE
+from tameez.text.sentences import sentences
+from tameez.text.view import SOMEONE, Word, reading
+
+_FEW_PARTS = 4
 
 
 class Classifier:
@@ -36,15 +39,32 @@ class Classifier:
             if outputs != len(config.labels):
                 raise ValueError(f"it has {len(config.labels)} labels for {outputs} outputs")
 
-    def scores(self, reading: str) -> dict[str, float]:
+    def post_scores(self, text: str, words: list[Word]) -> dict[str, float]:
+        """As `scores`. A long post is read by sentence too, or harmless lines would drown a short threat."""
+        ids = self._ids(reading(words))
+        logits = self._worst(windows(ids, self._config.window))
+        if len(ids) > self._config.window:
+            parts = [self._ids(reading(part))[: self._config.window] for part in sentences(text, words)]
+            logits = np.maximum(logits, self._worst(parts))
+        return self._probabilities(logits)
+
+    def scores(self, normalised: str) -> dict[str, float]:
         """Calibrated probabilities for a normalised text. A long one scores as its worst window."""
-        ids = self._tokenizer.encode(reading or SOMEONE, add_special_tokens=False).ids
-        logits = np.max([self._logits(tuple(window)) for window in windows(ids, self._config.window)], axis=0)
-        probabilities = 0.5 + 0.5 * np.tanh((logits * self._scale + self._shift) / 2)
-        return dict(zip(self.thresholds, probabilities.round(4).tolist(), strict=True))
+        return self._probabilities(self._worst(windows(self._ids(normalised), self._config.window)))
 
     def flags(self, scores: Mapping[str, float]) -> list[str]:
         return [name for name, threshold in self.thresholds.items() if scores[name] >= threshold]
+
+    def _ids(self, normalised: str) -> list[int]:
+        return self._tokenizer.encode(normalised or SOMEONE, add_special_tokens=False).ids
+
+    def _worst(self, parts: list[list[int]]) -> np.ndarray:
+        """Among many parts one looks bad by chance, so the more there are, the worse it has to look."""
+        logits = np.max([self._logits(tuple(part)) for part in parts], axis=0) * self._scale + self._shift
+        return logits - 0.5 * np.log(max(1, len(parts) / _FEW_PARTS))
+
+    def _probabilities(self, logits: np.ndarray) -> dict[str, float]:
+        return dict(zip(self.thresholds, (0.5 + 0.5 * np.tanh(logits / 2)).round(4).tolist(), strict=True))
 
     def _window_logits(self, window: tuple[int, ...]) -> np.ndarray:
         # One window a call: int8 activations are scaled by call, so a batch would sway its members.

@@ -91,6 +91,7 @@ def test_a_long_post_is_read_to_its_last_line(detoxifier):
     assert detoxifier.detox(essay).status == "clean"
     result = detoxifier.detox(f"{essay}\n{RUDE}")
     assert result.output == f"{essay}\nthis printer is broken again"
+    assert detoxifier.detox(f"{essay}\nI will find you and kill you").reason == "threat"
 
 
 @pytest.mark.parametrize(
