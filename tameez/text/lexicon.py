@@ -55,7 +55,7 @@ def unstretch(word: str) -> str:
 
 
 def _may_be_masked(word: str) -> bool:
-    if word.isalpha() or not word[0].isascii() or not 3 <= len(word) <= 20:
+    if not 3 <= len(word) <= 20 or word.isalpha() or not word[0].isascii():
         return False
     letters = sum(character.isalpha() for character in word)
     if any(character.isdigit() for character in word):

@@ -76,6 +76,11 @@ def test_words_are_in_order_inside_the_text_and_each_is_in_one_sentence(text):
     assert all(0 < len(part) <= LONGEST_SENTENCE for part in parts)
 
 
+@pytest.mark.parametrize("invisible", ["\u3164", "\ufe0f", "\u093c", "\u0301"])
+def test_a_word_that_folds_to_nothing_is_not_read(invisible):
+    assert normalised(f"{invisible} #OK{invisible} {invisible}") == "# ok"
+
+
 def test_sentences_end_at_marks_and_line_breaks_but_not_inside_numbers():
     text = "It cost 3.5 lakh! 😡 Why?\nno idea... बस। ok"
     found = [text[part[0].start : part[-1].end] for part in sentences(text, view(text))]
