@@ -1,6 +1,6 @@
 """Time the whole `tameez detox` command, and find its peak memory, on dumps of several sizes and shapes.
 
-python scripts/time_batch.py                      # the table in docs/batch.md
+python scripts/time_batch.py
 python scripts/time_batch.py --posts 200 --texts my_posts.csv
 """
 
