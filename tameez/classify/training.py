@@ -54,6 +54,8 @@ def train_classifier(
         config = task.network.config
         config.labels = [calibrated(name, logits[:, at], task.dev) for at, name in enumerate(posts.labels)]
         config.made_from = {"recipe": msgspec.to_builtins(recipe), "rows": posts.training_rows()}
+        if start:
+            config.made_from["started_from"] = start.config.made_from
         config.made_from["dev"] = {
             label.name: flag_figures(label, logits[:, at], task.dev) for at, label in enumerate(config.labels)
         }
