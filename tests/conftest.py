@@ -1,6 +1,7 @@
 """A toy language, and tiny models of it. Libraries load only when a fixture needs them."""
 
 import random
+import signal
 
 import pytest
 
@@ -11,6 +12,12 @@ _WORDS = """
 """
 WORDS = _WORDS.split()
 UNSEEN_WORDS = ["zebra", "violin"]  # in the vocabulary, and in no training text
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _heed_ctrl_c():
+    """A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _sentences(count, seed):
