@@ -43,7 +43,7 @@ def rewriting_scores(
     """STA, SIM and J = mean(STA x SIM x chrF) count a withheld post as 0. BLEU counts it as unchanged."""
     texts = [comparable(each.text) for each in rewrites]
     outputs = [comparable(each.output or "") for each in rewrites]
-    standing = [output or text for output, text in zip(outputs, texts, strict=True)]
+    standing = [comparable(each.text if each.output is None else each.output) for each in rewrites]
     answered = np.array([bool(output) for output in outputs])
     by_post = {
         "answered": answered,
@@ -64,7 +64,8 @@ def rewriting_scores(
     statistics |= {name: bleu.of_rows for name, bleu in bleus.items()}
     figures: dict = {"posts": len(rewrites)}
     figures |= {name: statistic(np.arange(len(rewrites))) for name, statistic in statistics.items()}
-    figures["stock_phrase"] = (max(Counter(filter(None, outputs)).values(), default=1) - 1) / len(outputs)
+    written = Counter(comparable(each.output) for each in rewrites if each.output is not None)
+    figures["stock_phrase"] = (max(written.values(), default=1) - 1) / len(outputs)
     figures["intervals"] = {
         name: bootstrap(statistic, len(rewrites)) for name, statistic in statistics.items()
     }

@@ -63,6 +63,11 @@ def test_j_counts_a_withheld_or_rude_output_as_nothing():
     assert {name: figures[name] for name in expected} == pytest.approx(expected)
 
 
+def test_a_model_that_writes_nothing_is_not_credited_with_the_input():
+    figures = scored([Rewrite("the damn bus is late again", "", ["the bus is late again"])] * 4)
+    assert (figures["bleu"], figures["self_bleu"], figures["stock_phrase"]) == (0, 0, 0.75)
+
+
 def test_without_references_there_is_no_j():
     figures = scored([Rewrite("the damn bus is late", "the damn bus is late")])
     assert "j" not in figures and "bleu" not in figures
