@@ -17,6 +17,10 @@ _NEGATIONS = frozenset(
     not t no never nothing nobody none neither nor cannot nahi nahin nhi nai nahee mat नहीं नही मत न
     """.split()
 )
+# The normalizer learnt "not good" for an insult, and can lose the "not".
+_PRAISE = frozenset(
+    "good great nice smart wise kind honest intelligent sensible accha achha अच्छा अच्छे".split()
+)
 _PAUSE = "."
 _NEEDS_A_NOUN = frozenset("a an the your my our their every".split())
 _NEEDS_AN_OBJECT = frozenset("of to with from into by as such very".split())
@@ -49,6 +53,8 @@ def fault(text: str, words: list[Word], after: list[str], known_words: Set[str])
         return "name"
     if not _negation_holds(before, after):
         return "negation"
+    if added.keys() & _PRAISE and not added.keys() & _NEGATIONS:
+        return "reversed"
     innocent = sum(map(_is_innocent, before))
     if (
         words_lost(before, after) > min(_MOST_WORDS_LOST, max(2, 0.4 * innocent))

@@ -22,6 +22,7 @@ from tameez.text.view import view
         ("he said 'it is for idiots' again", "he said 'it is bad' again", None),
         ("don't buy that crap", "buy that", "negation"),
         ("ye chutiya plan nahi chalega", "ye plan chalega", "negation"),
+        ("he is an idiot", "he is good", "reversed"),
         ("it is not stupid", "it is not not good", "negation"),
         ("the stupid bus was late so we all missed the exam", "the bus was late", "too different"),
         ("he is such a moron.", "he is such a.", "broken"),
