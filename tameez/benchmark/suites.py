@@ -1,7 +1,7 @@
 """The two benchmarks, from data to tables."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -27,16 +27,16 @@ Row = TypeVar("Row")
 class Plan:
     """What to run. `models` names rows, and none means all. The reference rows always run."""
 
-    budget: Budget = field(default_factory=Budget)
-    seeds: int = 3
-    models: Sequence[str] = ()
-    judges: JudgeChoice = field(default_factory=JudgeChoice)
-    report: Callable[[str], None] = print
+    budget: Budget
+    seeds: int
+    models: Sequence[str]
+    judges: JudgeChoice
+    report: Callable[[str], None]
 
 
 def benchmark_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled: bool = False) -> list[dict]:
     """With `coupled`, each classifier's first seed also trains a Bi-GRU + attention by cycle losses."""
-    posts = _with_test_split(within(plan.budget, posts.merged()))
+    posts = _with_every_split(within(plan.budget, posts.merged()))
     runs = RunFolder(folder, plan.report)
     bench = ClassifierBench(runs, posts, plan.budget.classifier)
     models = _chosen(bench.recipes(), plan.models)
@@ -69,7 +69,7 @@ def benchmark_normalizers(
     data: Pairs | Labelled, folder: Path, plan: Plan, *, ablation: bool = False
 ) -> list[dict]:
     """On pairs, the rows learn from the pairs. On labelled posts, they learn from the cycle losses alone."""
-    data = _with_test_split(within(plan.budget, data))
+    data = _with_every_split(within(plan.budget, data))
     pairs = data if isinstance(data, Pairs) else None
     posts = (data.as_posts() if isinstance(data, Pairs) else data).merged()
     if ablation and not pairs:
@@ -103,7 +103,7 @@ def benchmark_normalizers(
 Data = TypeVar("Data", bound=Pairs | Labelled)
 
 
-def _with_test_split(data: Data) -> Data:
+def _with_every_split(data: Data) -> Data:
     for split in ("train", "dev", "test"):
         if data.split(split).empty:
             raise TameezError(

@@ -11,6 +11,8 @@ from tameez.errors import needs_extra
 
 if TYPE_CHECKING:
     from tameez.benchmark.budget import Budget
+    from tameez.benchmark.judges import JudgeChoice
+    from tameez.benchmark.suites import Plan
 
 app = typer.Typer(help="Train and score our models beside the baselines.", no_args_is_help=True)
 
@@ -57,14 +59,10 @@ def classifiers(
     """Bi-LSTM, BERT, BERT + CNN, LSTM and GRU, and BERT-Capsule, at telling abusive posts from the rest."""
     with needs_extra("train"):
         from tameez.benchmark.judges import JudgeChoice
-        from tameez.benchmark.suites import Plan, benchmark_classifiers
+        from tameez.benchmark.suites import benchmark_classifiers
 
-    plan = Plan(
-        budget=_budget(recipe, quick, encoder, glove),
-        seeds=seeds or (1 if quick else 3),
-        models=model or (),
-        judges=JudgeChoice(sta_judge, similarity_judge),
-        report=say,
+    plan = _plan(
+        _budget(recipe, quick, encoder, glove), quick, seeds, model, JudgeChoice(sta_judge, similarity_judge)
     )
     posts = data.DataChoice(text_column, None, label_column, harmless, corpora).posts(source)
     benchmark_classifiers(posts, output, plan, coupled=coupled)
@@ -94,20 +92,26 @@ def normalizers(
     """RNN, Bi-LSTM and Bi-GRU with and without attention, and ours, from pairs or by cycle losses alone."""
     with needs_extra("train"):
         from tameez.benchmark.judges import JudgeChoice
-        from tameez.benchmark.suites import Plan, benchmark_normalizers
+        from tameez.benchmark.suites import benchmark_normalizers
 
-    plan = Plan(
-        budget=_budget(recipe, quick, encoder, None),
-        seeds=seeds or (1 if quick else 3),
-        models=model or (),
-        judges=JudgeChoice(sta_judge, similarity_judge),
-        report=say,
+    plan = _plan(
+        _budget(recipe, quick, encoder, None), quick, seeds, model, JudgeChoice(sta_judge, similarity_judge)
     )
     dataset = data.DataChoice(text_column, civil_column, label_column, harmless, corpora).pairs_or_posts(
         source
     )
     benchmark_normalizers(dataset, output, plan, ablation=ablation)
     _show(output)
+
+
+def _plan(
+    budget: "Budget", is_quick: bool, seeds: int | None, models: list[str] | None, judges: "JudgeChoice"
+) -> "Plan":
+    from tameez.benchmark.suites import Plan
+
+    return Plan(
+        budget=budget, seeds=seeds or (1 if is_quick else 3), models=models or (), judges=judges, report=say
+    )
 
 
 def _budget(recipe: Path | None, is_quick: bool, encoder: str | None, glove: Path | None) -> "Budget":

@@ -61,9 +61,13 @@ def fault(text: str, words: list[Word], after: list[str], known_words: Set[str])
         or _count(added) > _MOST_WORDS_ADDED
     ):
         return "too different"
-    if _stumbles(after) - _stumbles(before) or _orphans_a_postposition(before, after):
+    if (
+        _stumbles(after) - _stumbles(before)
+        or _orphans_a_postposition(before, after)
+        or _breaks_a_possessive(before, after)
+    ):
         return "broken"
-    return "broken" if _breaks_a_possessive(before, after) else None
+    return None
 
 
 def keeps_links(text: str, output: str) -> bool:
