@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, linear
 
 from tameez.normalize.attention import Attention
 from tameez.runtime.config import NormalizerConfig
@@ -115,9 +116,7 @@ class NormalizerNetwork(nn.Module):
     def distribution(self, features: Tensor, weights: Tensor, source: Source) -> Tensor:
         """(batch, time, feature), (batch, time, source) -> probabilities (batch, time, slots)."""
         features = self.dropout(features)
-        # The output layer is the embedding table, so a word seen only as input can still be written.
-        logits = self.readout(features).tanh() @ self.embeddings(self.writable).T / 2 + self.output_bias
-        written = torch.cat([logits.float().softmax(-1), torch.zeros_like(weights).float()], -1)
+        written = torch.cat([self._logits(features).softmax(-1), torch.zeros_like(weights).float()], -1)
         if self.copy_gate is None:
             return written
         gate = self.copy_gate(features).float().sigmoid()
@@ -125,10 +124,19 @@ class NormalizerNetwork(nn.Module):
             -1, source.slots[:, None].expand_as(weights), gate * weights
         )
 
+    def _logits(self, features: Tensor) -> Tensor:
+        # The output layer is the embedding table, so a word seen only as input can still be written.
+        table = self.embeddings(self.writable)
+        return linear(self.readout(features).tanh() / 2, table, self.output_bias).float()
+
     def teacher_forced(
         self, target: Tensor, style: Tensor, state: State, source: Source
     ) -> tuple[Tensor, Tensor]:
         """For each token of `target` (batch, time), given those before it: probabilities, and attention."""
+        features, attention = self._features(target, style, state, source)
+        return self.distribution(features, attention, source), attention
+
+    def _features(self, target: Tensor, style: Tensor, state: State, source: Source) -> tuple[Tensor, Tensor]:
         before = torch.cat([torch.full_like(target[:, :1], self.config.start_id), target[:, :-1]], 1)
         features, weights = [], []
         # Embedded all at once, since each lookup costs a gradient the size of the whole table.
@@ -136,8 +144,7 @@ class NormalizerNetwork(nn.Module):
             feature, state = self.advance(token, vector, state, source)
             features.append(feature)
             weights.append(state.weights)
-        attention = torch.stack(weights, 1)
-        return self.distribution(torch.stack(features, 1), attention, source), attention
+        return torch.stack(features, 1), torch.stack(weights, 1)
 
     def step(self, token: Tensor, style: Tensor, state: State, source: Source) -> tuple[Tensor, State]:
         """Probabilities (batch, slots) of the next token."""
@@ -167,12 +174,21 @@ class NormalizerNetwork(nn.Module):
     def reconstruction_loss(
         self, target: Tensor, mask: Tensor, style: Tensor, state: State, source: Source
     ) -> Tensor:
-        """Mean negative log-likelihood of the tokens of `target` that have a slot."""
-        probabilities, _ = self.teacher_forced(target, style, state, source)
+        """Mean negative log-likelihood of the tokens of `target` that have a slot.
+
+        It equals picking from `distribution`, but skips the padding and the slots that are not picked.
+        """
+        features, attention = self._features(target, style, state, source)
         slots = self.slots_of(target, source.ids, source.mask)
-        chosen = probabilities.gather(-1, slots.clamp(min=0)[..., None])[..., 0]
-        counted = mask * (slots >= 0)
-        return -((chosen + 1e-9).log() * counted).sum() / counted.sum()
+        counted = (mask > 0) & (slots >= 0)
+        copied = (attention * (source.slots[:, None] == slots[..., None])).sum(-1)[counted]
+        features, slots, count = self.dropout(features[counted]), slots[counted], self.config.writable_size
+        surprise = cross_entropy(self._logits(features), slots.clamp(max=count - 1), reduction="none")
+        chosen = (-surprise).exp() * (slots < count)
+        if self.copy_gate is not None:
+            gate = self.copy_gate(features)[:, 0].float().sigmoid()
+            chosen = (1 - gate) * chosen + gate * copied
+        return -(chosen + 1e-9).log().mean()
 
     def start_graph(self, ids: Tensor, style: Tensor) -> tuple[Tensor, ...]:
         """`encode` with flat arguments, for ONNX."""

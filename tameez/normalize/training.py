@@ -149,7 +149,9 @@ class NormalizerTask(Task):
         schedule, batches = self.recipe.schedule, []
         for offset, rows in ((0, self.pairs), (len(self.pairs.sources), self.posts)):
             if rows.sources:
-                lengths = [len(source) for source in rows.sources]
+                # The decoder costs the most, so its side counts double.
+                sides = zip(rows.sources, rows.targets or rows.sources, strict=True)
+                lengths = [len(source) + 2 * len(target) for source, target in sides]
                 batches += [offset + batch for batch in epoch_batches(rows.corpora, lengths, schedule, epoch)]
         return [batches[at] for at in np.random.default_rng([schedule.seed, epoch]).permutation(len(batches))]
 

@@ -102,3 +102,18 @@ def test_beam_search_reports_the_probability_that_torch_gives(tiny_normalizer):
         steps = probabilities(normalizer.network, [closed(normalizer, sentence)], [target])[0]
         chosen = [steps[at, writable.index(token)] for at, token in enumerate(target)]
         assert log_probability == pytest.approx(np.log(chosen).sum(), abs=1e-3)
+
+
+@each_shape
+@torch.no_grad()
+def test_the_loss_is_the_surprise_under_the_whole_distribution(untrained, shape):
+    normalizer = untrained(shape)
+    network = normalizer.network
+    ids, mask = padded([closed(normalizer, each) for each in SENTENCES], "cpu")
+    target, target_mask = padded([closed(normalizer, each) for each in reversed(SENTENCES)], "cpu")
+    source, state = network.encode(ids, mask, torch.full((3,), RUDE))
+    civil, slots = torch.full((3,), CIVIL), network.slots_of(target, ids, mask)
+    picked = network.teacher_forced(target, civil, state, source)[0].gather(-1, slots.clamp(min=0)[..., None])
+    expected = -picked[(target_mask > 0) & (slots >= 0)].log().mean()
+    loss = network.reconstruction_loss(target, target_mask, civil, state, source)
+    assert float(loss) == pytest.approx(float(expected), rel=1e-3)
