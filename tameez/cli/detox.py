@@ -11,7 +11,7 @@ from tameez.cli.terminal import typed_words, warn
 from tameez.errors import TameezError
 from tameez.pipeline.batch.options import Options
 
-_READING, _WRITING, _MODELS = "Reading", "Writing", "Models"
+_READING, _WRITING, _MODELS, _SPEED = "Reading", "Writing", "Models", "Speed"
 
 
 def _option(*names: str, help: str, panel: str, metavar: str | None = None) -> typer.models.OptionInfo:
@@ -74,6 +74,10 @@ Threshold = Annotated[
         "--threshold", help="Flag a label from this score. Repeatable.", panel=_MODELS, metavar="LABEL=VALUE"
     ),
 ]
+Workers = Annotated[
+    int | None,
+    _option("--workers", help="Processes to use; one for each core by default.", panel=_SPEED, metavar="N"),
+]
 
 
 def detox(
@@ -93,6 +97,7 @@ def detox(
     classifier: Classifier = None,
     normalizer: Normalizer = None,
     threshold: Threshold = None,
+    workers: Workers = None,
 ) -> None:
     """Find abuse in posts, rewrite what can be said civilly, and withhold the rest."""
     options = Options(
@@ -103,6 +108,7 @@ def detox(
         seed=seed,
         strict=strict,
         raw_csv=raw_csv,
+        workers=workers,
         publish=publish,
         keep=keep or (),
     )
@@ -123,6 +129,7 @@ def classify(
     raw_csv: RawCsv = False,
     classifier: Classifier = None,
     threshold: Threshold = None,
+    workers: Workers = None,
 ) -> None:
     """Score and flag posts, without rewriting them."""
     options = Options(
@@ -133,6 +140,7 @@ def classify(
         seed=seed,
         strict=strict,
         raw_csv=raw_csv,
+        workers=workers,
     )
     _run(inputs, text, output, options, (classifier, None), threshold, force=force, resume=resume)
 
@@ -164,7 +172,8 @@ def _run(
 
     from tameez.cli import results
     from tameez.cli.progress import ProgressReport
-    from tameez.pipeline.batch.run import Run, Texts
+    from tameez.pipeline.batch.reading import Texts
+    from tameez.pipeline.batch.run import Run
     from tameez.pipeline.detoxifier import Detoxifier
 
     detoxifier = Detoxifier(*models, thresholds=parsed or None)

@@ -12,7 +12,8 @@ from tameez.cli.view import closing_words, show_result
 from tameez.dumps.writers.jsonl import json_line
 from tameez.errors import TameezError
 from tameez.pipeline.batch.guards import is_same_file
-from tameez.pipeline.batch.run import Run, Texts
+from tameez.pipeline.batch.reading import Texts
+from tameez.pipeline.batch.run import Run
 from tameez.pipeline.batch.summary import summary_path
 
 

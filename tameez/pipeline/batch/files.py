@@ -8,10 +8,12 @@ from tameez.dumps.writers.formats import DELIMITERS, format_of, write_table
 from tameez.dumps.writers.jsonl import write_jsonl
 from tameez.errors import TameezError
 from tameez.pipeline.batch.guards import check_output_path, describe_files, describe_inputs
+from tameez.pipeline.batch.judge import Judge
 from tameez.pipeline.batch.options import Options
 from tameez.pipeline.batch.publish import PUBLISHED_STATUSES
+from tameez.pipeline.batch.reading import Progress, Warn
 from tameez.pipeline.batch.row import Row
-from tameez.pipeline.batch.run import Judge, Progress, Run, Warn
+from tameez.pipeline.batch.run import Run
 from tameez.pipeline.batch.spool import Spool, move_whole
 from tameez.pipeline.batch.summary import Summary, summary_path
 

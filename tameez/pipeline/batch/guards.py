@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from tameez.errors import TameezError
-from tameez.pipeline.batch.run import Progress, Run
+from tameez.pipeline.batch.reading import Progress
+from tameez.pipeline.batch.run import Run
 from tameez.pipeline.batch.summary import spool_folder, summary_path
 
 _STDIN = Path("-")

@@ -1,10 +1,14 @@
 """What a run is asked to do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 from tameez.errors import TameezError
+
+# These decide where the work is done and change no result, so a run can go on with others.
+_PLACING = ("workers",)
+_MOST_WORKERS = 1024
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,12 +24,15 @@ class Options:
     publish: bool = False
     keep: Sequence[str] = ()
     raw_csv: bool = False
+    workers: int | None = None
 
     def __post_init__(self) -> None:
         if self.task not in ("detox", "classify"):
             raise TameezError(f"There is no task {self.task!r}. Choose 'detox' or 'classify'.")
         if self.sample is not None and self.sample < 1:
             raise TameezError(f"--sample must be at least 1, not {self.sample}.")
+        if self.workers is not None and not 1 <= self.workers <= _MOST_WORKERS:
+            raise TameezError(f"--workers must be from 1 to {_MOST_WORKERS:,}, not {self.workers}.")
         if self.publish and self.task != "detox":
             raise TameezError("--publish needs rewrites, so use it with detox.")
         if isinstance(self.keep, str):
@@ -36,3 +43,7 @@ class Options:
     @property
     def rewrites(self) -> bool:
         return self.task == "detox"
+
+    def settings(self) -> dict[str, Any]:
+        """What a summary records."""
+        return {name: value for name, value in asdict(self).items() if name not in _PLACING}

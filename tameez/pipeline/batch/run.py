@@ -1,52 +1,24 @@
 """One pass of the models over a dump."""
 
 import json
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Protocol
 
 from tameez.dumps.post import Post
 from tameez.dumps.reading import Dump
-from tameez.errors import TameezError
+from tameez.pipeline.batch.feed import Feed, LiveFeed
+from tameez.pipeline.batch.judge import Judge
 from tameez.pipeline.batch.layout import FullLayout
 from tameez.pipeline.batch.options import Options
+from tameez.pipeline.batch.pool import Pool
 from tameez.pipeline.batch.publish import PublishLayout
+from tameez.pipeline.batch.reading import Progress, Reading, Texts, Warn
 from tameez.pipeline.batch.row import Row
-from tameez.pipeline.batch.sample import sample_posts
 from tameez.pipeline.batch.summary import MAX_LISTED, STATUSES, Summary
-from tameez.pipeline.result import Result
-
-Warn = Callable[[str], None]
-# Called for every post with the stage's name, the posts done, and the share done where that is known.
-Progress = Callable[[str, int, float | None], None]
 
 _MAX_UNREADABLE_WARNINGS = 5
-
-
-class Judge(Protocol):
-    """What a run needs of a `Detoxifier`."""
-
-    @property
-    def labels(self) -> Sequence[str]: ...
-    def describe(self) -> dict[str, Any]: ...
-    def detox_many(self, texts: Iterable[Any], /) -> Iterator[Result]: ...
-    def classify_many(self, texts: Iterable[Any], /) -> Iterator[Result]: ...
-
-
-@dataclass(frozen=True)
-class Texts:
-    """Posts typed on the command line, in place of a `Dump`."""
-
-    texts: Sequence[str]
-    files: Sequence[Path] = ()
-    notices: int = 0
-    fraction_read: float | None = None
-
-    def __iter__(self) -> Iterator[Post]:
-        return (Post(text, f"argument:{number}") for number, text in enumerate(self.texts, 1))
 
 
 class Run:
@@ -68,10 +40,11 @@ class Run:
             else FullLayout(detoxifier.labels, options.rewrites)
         )
         self.progress: Progress = progress or (lambda stage, done, share: None)
-        self._judge_many = detoxifier.detox_many if options.rewrites else detoxifier.classify_many
+        self.stage = "Detoxifying" if options.rewrites else "Classifying"
+        self.judge = detoxifier
         self._warn = warn
         # Through JSON, so that they compare equal to what an earlier run saved.
-        models, settings = json.loads(json.dumps([detoxifier.describe(), asdict(options)]))
+        models, settings = json.loads(json.dumps([detoxifier.describe(), options.settings()]))
         self.summary = Summary(
             tameez_version=version("tameez"),
             task=settings.pop("task"),
@@ -85,9 +58,8 @@ class Run:
             if isinstance(inputs, Texts)
             else Dump(inputs, text_column=options.text_column, id_column=options.id_column, warn=self.warn)
         )
-        self._posts: Iterator[tuple[int, Post]] = enumerate(self._read())
-        if options.sample:
-            self._posts = sample_posts(self._read(), options.sample, options.seed)
+        self._reading = Reading(self.dump, options, self.progress)
+        self._posts = iter(self._reading)
 
     def warn(self, message: str) -> None:
         if len(self.summary.warnings) < MAX_LISTED:
@@ -102,52 +74,22 @@ class Run:
 
     def rows(self) -> Iterator[Row]:
         """Judge the posts that are left, lazily and in order."""
-        waiting: deque[tuple[int, Post]] = deque()
-        failure: list[TameezError] = []
-
-        def texts() -> Iterator[str | None]:
-            try:
-                for position, post in self._posts:
-                    waiting.append((position, post))
-                    yield None if post.problem else post.text
-            except TameezError as error:
-                failure.append(error)  # The models read ahead: let the posts before the fault come out.
-
-        stage = "Detoxifying" if self.options.rewrites else "Classifying"
-        for result in self._judge_many(texts()):
-            position, post = waiting.popleft()
-            result = replace(result, id=str(position) if post.id is None else post.id, source=post.source)
-            if post.problem:
-                result = replace(result, text=post.text, reason="unreadable")
-            row = Row(post, result)
-            self._count(row, stage)
-            yield row
-        if failure:
-            raise failure[0]
-
-    def _read(self) -> Iterator[Post]:
-        count = 0
-        for count, post in enumerate(self.dump, 1):
-            if post.problem and self.options.strict:
-                raise TameezError(
-                    f"{post.source} cannot be read: {post.problem.rstrip('.')}. "
-                    "Mend it, or leave out --strict to skip such records."
-                )
-            if self.options.sample:
-                self.progress("Sampling", count, self.dump.fraction_read)
-            yield post
+        feed = (LiveFeed if self._reading.is_live else Feed)(self._posts)
+        with closing(Pool(self.judge, self.options, self._warn).rows(feed)) as rows:
+            for row in rows:
+                self._count(row, self.stage)
+                yield row
         self.summary.notices = self.dump.notices
-        self.summary.sampled_from = count if self.options.sample else None
+        self.summary.sampled_from = self._reading.sampled_from
+
+    def warn_of_unreadable(self, number: int, source: str, problem: str) -> None:
+        if number <= _MAX_UNREADABLE_WARNINGS:
+            self._warn(f"Skipped {source}: {problem}")
 
     def _count(self, row: Row, stage: str) -> None:
         summary = self.summary
         summary.add(row)
-        if row.post.problem and summary.reasons["unreadable"] <= _MAX_UNREADABLE_WARNINGS:
-            self._warn(f"Skipped {row.post.source}: {row.post.problem}")
+        if row.post.problem:
+            self.warn_of_unreadable(summary.reasons["unreadable"], row.post.source, row.post.problem)
         done = summary.counts["read"]
-        if self.options.sample and summary.sampled_from:
-            self.progress(stage, done, done / min(self.options.sample, summary.sampled_from))
-        else:
-            # The reader runs ahead, so its having finished does not say how many posts are left.
-            share = self.dump.fraction_read
-            self.progress(stage, done, None if share == 1 else share)
+        self.progress(stage, done, self._reading.share(done))

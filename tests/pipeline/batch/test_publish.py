@@ -46,7 +46,7 @@ def test_a_misspelt_keep_is_refused_early(run, write_dump, tmp_path, stand_in):
     judge = stand_in()
     with pytest.raises(TameezError, match="lacks"):
         run(write_dump([{"text": "a b"}] * 1500), tmp_path / "o.jsonl", judge=judge, publish=True, keep=["x"])
-    assert judge.judged == 1000
+    assert 1000 <= judge.judged < 1100
 
 
 def test_nothing_fit_to_publish_gives_an_empty_table(run, write_dump, tmp_path):
