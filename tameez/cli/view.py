@@ -4,20 +4,9 @@ from rich.text import Text
 
 from tameez.cli.terminal import printable
 from tameez.pipeline.batch.summary import STATUSES, Summary
-from tameez.pipeline.result import Result
+from tameez.pipeline.result import REASONS, Result
 
 _COLOURS = {"clean": "green", "rewritten": "cyan", "flagged": "red", "withheld": "red", "skipped": "yellow"}
-_REASONS = {
-    "threat": "it is a threat",
-    "identity_attack": "it attacks people for who they are",
-    "sexual": "it is sexual abuse",
-    "nothing_left": "nothing is left without the abuse",
-    "no_safe_rewrite": "no rewrite passed the checks",
-    "empty": "it is empty",
-    "too_long": "it is too long",
-    "unsupported_script": "the models cannot read its script",
-    "unreadable": "the record is broken",
-}
 _SKIPPED_TEXT_SHOWN = 280
 
 
@@ -26,7 +15,7 @@ def show_result(result: Result, *, with_source: bool, all_scores: bool) -> Text:
     view = Text()
     view.append(result.status, f"bold {_COLOURS[result.status]}")
     if result.reason:
-        view.append(f": {_REASONS.get(result.reason, result.reason)}")
+        view.append(f": {REASONS.get(result.reason, result.reason)}")
     for label, score in (result.scores or {}).items():
         if label in result.flags:
             view.append(f"  {printable(label)} {score:.2f}{'*' if all_scores else ''}", "bold")

@@ -8,6 +8,18 @@ from tameez.text.edits import Edit
 Status = Literal["clean", "flagged", "rewritten", "withheld", "skipped"]
 WithheldReason = Literal["threat", "identity_attack", "sexual", "nothing_left", "no_safe_rewrite"]
 SkippedReason = Literal["empty", "too_long", "unsupported_script", "unreadable"]
+# Each reason as a person is told it.
+REASONS = {
+    "threat": "it is a threat",
+    "identity_attack": "it attacks people for who they are",
+    "sexual": "it is sexual abuse",
+    "nothing_left": "nothing is left without the abuse",
+    "no_safe_rewrite": "no rewrite passed the checks",
+    "empty": "it is empty",
+    "too_long": "it is too long",
+    "unsupported_script": "the models cannot read its script",
+    "unreadable": "the record is broken",
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
