@@ -14,11 +14,12 @@ from tameez.dumps.post import LONGEST_POST
 from tameez.errors import TameezError
 from tameez.pipeline.result import Result, SkippedReason, Status
 from tameez.pipeline.rewriting import Rewriter
+from tameez.pipeline.terms import Terms
 from tameez.runtime.classifier import Classifier
 from tameez.runtime.normalizer import Normalizer
 from tameez.text.edits import apply_edits
 from tameez.text.scripts import script_of
-from tameez.text.view import Word, view
+from tameez.text.view import Word
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +30,8 @@ _BLANK = regex.compile(r"[\s\p{DI}\p{Cc}]*")
 class Detoxifier:
     """Classifies and rewrites posts with the bundled models, or with the model folders named.
 
-    `thresholds` replaces the model's own threshold for the labels that it names.
+    `thresholds` replaces the model's own threshold for the labels that it names. `terms` is a file of words
+    to allow, block or replace. `first_stage` lets a small model clear the plainly harmless posts.
     """
 
     def __init__(
@@ -38,30 +40,46 @@ class Detoxifier:
         normalizer: Path | str | None = None,
         *,
         thresholds: Mapping[str, float] | None = None,
+        terms: Path | str | None = None,
+        first_stage: bool = True,
+        device: str = "cpu",
     ) -> None:
-        self._classifier = Classifier(classifier, thresholds)
+        self._classifier = Classifier(classifier, thresholds, device)
         self._normalizer = Normalizer(normalizer)
-        self._rewriter = Rewriter(self._classifier, self._normalizer)
+        self._terms = Terms(terms)
+        self._rewriter = Rewriter(self._classifier, self._normalizer, self._terms)
+        self._first_stage, self._device = bool(first_stage), device
         self._folders = tuple(
             None if path is None else Path(path).resolve() for path in (classifier, normalizer)
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, such as a worker process gets, loads the same folders: sessions cannot be pickled."""
-        return partial(type(self), thresholds=dict(self._classifier.thresholds)), self._folders
+        settings = {"first_stage": self._first_stage, "device": self._device}
+        remake = partial(type(self), thresholds=dict(self._classifier.thresholds), **settings)
+        return remake, self._folders, {"terms": self._terms}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._terms = state["terms"]
+        self._rewriter = Rewriter(self._classifier, self._normalizer, self._terms)
 
     @property
     def labels(self) -> list[str]:
         return list(self._classifier.thresholds)
 
     def describe(self) -> dict[str, Any]:
-        """Everything that decides a result: each model, with a digest of its content, and the thresholds."""
+        """Everything that decides a result: each model, with a digest of its content, and the settings."""
         folders: dict[str, Any] = {
             "classifier": self._classifier.folder,
             "normalizer": self._normalizer.folder,
         }
         models = {kind: {"name": folder.name, "digest": folder.digest} for kind, folder in folders.items()}
-        return models | {"thresholds": dict(self._classifier.thresholds)}
+        return models | {
+            "thresholds": dict(self._classifier.thresholds),
+            "terms": self._terms.digest,
+            "first_stage": self._first_stage,
+            "device": self._device,
+        }
 
     def classify(self, text: str | None) -> Result:
         """Scores and flags alone: the status is `clean`, `flagged` or `skipped`."""
@@ -97,8 +115,10 @@ class Detoxifier:
         reason = _reason_to_skip(text, script)
         if reason or text is None:
             return Result(id=post_id, text=text, script=script, status="skipped", reason=reason), []
-        words = view(text)
+        words = self._terms.view(text)
         scores = self._classifier.post_scores(text, words)
+        if self._terms.barred(words):
+            scores["offensive" if "offensive" in scores else self.labels[0]] = 1.0
         flags = self._classifier.flags(scores)
         status: Status = "flagged" if flags else "clean"
         return Result(id=post_id, text=text, script=script, status=status, scores=scores, flags=flags), words

@@ -62,7 +62,7 @@ def fault(text: str, words: list[Word], after: list[str], known_words: Set[str])
     ):
         return "too different"
     if (
-        _stumbles(after) - _stumbles(before)
+        stumbles(after) - stumbles(before)
         or _orphans_a_postposition(before, after)
         or _breaks_a_possessive(before, after)
     ):
@@ -106,7 +106,7 @@ def _negation_holds(before: list[str], after: list[str]) -> bool:
     return has == had or (had, has) == (0, 1)
 
 
-def _stumbles(pieces: list[str]) -> set[tuple[str, str]]:
+def stumbles(pieces: list[str]) -> set[tuple[str, str]]:
     """A word said twice, or one whose noun or verb has gone, as in "half of the we buy"."""
     words = [_PAUSE if piece in ".,!?;:" else piece for piece in [*pieces, _PAUSE]]
     return {

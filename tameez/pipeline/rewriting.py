@@ -5,15 +5,16 @@ from itertools import islice
 
 from tameez.pipeline.meaning import fault, keeps_links, words_lost
 from tameez.pipeline.result import WithheldReason
+from tameez.pipeline.terms import Terms
 from tameez.runtime.classifier import Classifier
 from tameez.runtime.normalizer import Normalizer
 from tameez.text import lexicon
 from tameez.text.changes import RUDE_EMOJI, changes, removal
-from tameez.text.edits import Edit, apply_edits
+from tameez.text.edits import Edit, apply_edits, composed
 from tameez.text.pieces import all_pieces, is_wordlike
 from tameez.text.sentences import sentences
 from tameez.text.typesetting import edits_for, without_overlaps
-from tameez.text.view import Word, reading, view
+from tameez.text.view import Word, reading
 
 BEAM_WIDTH = 8
 STRICTER = 0.6  # a post flagged hate or sexist must end under this share of those thresholds
@@ -26,12 +27,29 @@ _ONLY_LEAD_TO_AN_INSULT = frozenset("you u ya a an the what such tu abe abey oye
 
 
 class Rewriter:
-    def __init__(self, classifier: Classifier, normalizer: Normalizer) -> None:
-        self._classifier, self._normalizer = classifier, normalizer
+    def __init__(self, classifier: Classifier, normalizer: Normalizer, terms: Terms) -> None:
+        self._classifier, self._normalizer, self._terms = classifier, normalizer, terms
 
     def rewrite(self, text: str, words: list[Word], flags: list[str]) -> list[Edit] | WithheldReason:
         if reason := self._harm_in_the_message(words, flags):
             return reason
+        if not self._terms.barred(words):
+            return self._by_the_models(text, words, flags)
+        own = self._terms.edits(text, words)
+        if own is None:
+            return "no_safe_rewrite"
+        edited = apply_edits(text, own)
+        words = self._terms.view(edited)
+        if not any(is_wordlike(word.text) for word in words):
+            return "nothing_left"
+        if self._terms.barred(words):
+            return "no_safe_rewrite"
+        if not (flags := self._classifier.flags(self._classifier.post_scores(edited, words))):
+            return own
+        more = self._harm_in_the_message(words, flags) or self._by_the_models(edited, words, flags)
+        return more if isinstance(more, str) else composed(text, own, more)
+
+    def _by_the_models(self, text: str, words: list[Word], flags: list[str]) -> list[Edit] | WithheldReason:
         if not words:
             return "nothing_left"
         offending = self._offending(sentences(text, words))
@@ -51,12 +69,12 @@ class Rewriter:
             edits += mended
         edits = without_overlaps(edits)
         output = apply_edits(text, edits)
-        after = view(output)
+        after = self._terms.view(output)
         if not any(is_wordlike(word.text) for word in after):
             return "nothing_left"
         scores, limits = self._classifier.post_scores(output, after), self._limits(flags)
         is_safe = edits and keeps_links(text, output) and all(scores[name] < limits[name] for name in scores)
-        return edits if is_safe else "no_safe_rewrite"
+        return edits if is_safe and not self._terms.barred(after) else "no_safe_rewrite"
 
     def _flags(self, words: list[Word]) -> list[str]:
         return self._classifier.flags(self._classifier.scores(reading(words)))
@@ -119,7 +137,7 @@ class Rewriter:
                 if self._offends(sentence[each.start : each.end])
             ]
             if edits := edits_for(text, sentence, found):
-                after = _edited(text, sentence, edits)
+                after = self._terms.view(_edited(text, sentence, edits))
                 if not fault(text, sentence, all_pieces(after), self._normalizer.words):
                     yield edits, reading(after)
 
@@ -136,11 +154,11 @@ class Rewriter:
         return max(score - limits[label] for label, score in self._classifier.scores(text).items())
 
 
-def _edited(text: str, sentence: list[Word], edits: list[Edit]) -> list[Word]:
+def _edited(text: str, sentence: list[Word], edits: list[Edit]) -> str:
     """The sentence as it reads after the edits, without going over the whole post again."""
     start, end = min(sentence[0].start, edits[0].start), max(sentence[-1].end, edits[-1].end)
     moved = [Edit(edit.start - start, edit.end - start, edit.replacement) for edit in edits]
-    return view(apply_edits(text[start:end], moved))
+    return apply_edits(text[start:end], moved)
 
 
 def _holds_abuse(sentence: list[Word]) -> bool:

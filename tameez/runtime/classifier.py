@@ -9,6 +9,7 @@ import numpy as np
 
 from tameez.errors import TameezError
 from tameez.runtime.config import ClassifierConfig
+from tameez.runtime.devices import check_device
 from tameez.runtime.folder import BUNDLED, CONFIG, ModelFolder
 from tameez.text.sentences import sentences
 from tameez.text.view import SOMEONE, Word, reading
@@ -17,7 +18,13 @@ _FEW_PARTS = 4
 
 
 class Classifier:
-    def __init__(self, path: Path | str | None = None, thresholds: Mapping[str, float] | None = None) -> None:
+    def __init__(
+        self,
+        path: Path | str | None = None,
+        thresholds: Mapping[str, float] | None = None,
+        device: str = "cpu",
+    ) -> None:
+        check_device(device)
         self.folder = ModelFolder(BUNDLED / "classifier" if path is None else path, ClassifierConfig)
         self._config = config = self.folder.config
         self.thresholds = {label.name: label.threshold for label in config.labels}
@@ -30,7 +37,7 @@ class Classifier:
         self._scale = np.array([label.scale for label in config.labels])
         self._shift = np.array([label.shift for label in config.labels])
         self._tokenizer = self.folder.tokenizer()
-        (self._session,) = self.folder.sessions("classifier")
+        (self._session,) = self.folder.sessions("classifier", device=device)
         # A rewrite asks about the same sentence more than once, and dumps repeat their retweets.
         self._logits = lru_cache(maxsize=4096)(self._window_logits)
         # A config edited by hand should fail now, not at the first long post.

@@ -16,6 +16,7 @@ from tokenizers import Tokenizer
 
 from tameez.errors import TameezError
 from tameez.runtime.config import FORMAT_VERSION, ModelConfig
+from tameez.runtime.devices import session_on
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
@@ -66,11 +67,11 @@ class ModelFolder(Generic[Config]):
         with self.checking(f"{WEIGHTS} cannot be read"):
             return safetensors.numpy.load(self.read(WEIGHTS))
 
-    def sessions(self, *graphs: str) -> list[onnxruntime.InferenceSession]:
+    def sessions(self, *graphs: str, device: str = "cpu") -> list[onnxruntime.InferenceSession]:
         weights, sessions = self.weights(), []
         for graph in graphs:
             with self.checking(f"{graph}.onnx cannot be loaded"):
-                sessions.append(_session(self.read(f"{graph}.onnx"), weights))
+                sessions.append(_session(self.read(f"{graph}.onnx"), weights, device))
         return sessions
 
     def _parse(self, raw: bytes, kind: type[Config]) -> Config:
@@ -126,7 +127,7 @@ def copy_model(source: Path, target: Path) -> None:
         shutil.copyfile(source / name, target / name)
 
 
-def _session(graph: bytes, weights: dict[str, np.ndarray]) -> onnxruntime.InferenceSession:
+def _session(graph: bytes, weights: dict[str, np.ndarray], device: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # One short post is too little work to share among threads.
     options.intra_op_num_threads = 1
@@ -136,7 +137,7 @@ def _session(graph: bytes, weights: dict[str, np.ndarray]) -> onnxruntime.Infere
     names = [name for name in weights if weight_marker(name).encode() in graph]
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(weights[name]) for name in names]
     options.add_external_initializers(names, values)
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    return session_on(device, graph, options)
 
 
 def weight_marker(name: str) -> str:

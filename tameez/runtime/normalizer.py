@@ -1,5 +1,6 @@
 """A trained normalizer, run without torch."""
 
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -25,25 +26,47 @@ class Candidate(NamedTuple):
 
 
 class Normalizer:
+    """The bundled one is read on first use, so a run that only classifies does not pay for it."""
+
     def __init__(self, path: Path | str | None = None) -> None:
         self.folder = ModelFolder(BUNDLED / "normalizer" if path is None else path, NormalizerConfig)
-        with self.folder.checking(f"{WORDS} cannot be read"):
-            self.words = frozenset(self.folder.read(WORDS).decode().split())
-        self._config = self.folder.config
-        self._tokenizer = self.folder.tokenizer()
-        self._start, self._step = self.folder.sessions("start", "step")
+        self._lock = threading.Lock()
+        # A user's folder should fail now, not at the first rude post.
+        self._decoder = None if path is None else _Decoder(self.folder)
+
+    def _loaded(self) -> "_Decoder":
+        with self._lock:
+            self._decoder = self._decoder or _Decoder(self.folder)
+        return self._decoder
+
+    @property
+    def words(self) -> frozenset[str]:
+        """The words that it was taught to write."""
+        return self._loaded().words
+
+    def candidates(self, pieces: list[str], width: int, *, avoid_rude_words: bool = True) -> list[Candidate]:
+        """Civil wordings of a sentence, likeliest first."""
+        return self._loaded().candidates(pieces, width, avoid_rude_words)
+
+
+class _Decoder:
+    def __init__(self, folder: ModelFolder[NormalizerConfig]) -> None:
+        with folder.checking(f"{WORDS} cannot be read"):
+            self.words = frozenset(folder.read(WORDS).decode().split())
+        self._config = folder.config
+        self._tokenizer = folder.tokenizer()
+        self._start, self._step = folder.sessions("start", "step")
         self._step_inputs = [each.name for each in self._step.get_inputs()]
         rude = map(self._tokenizer.token_to_id, filter(lexicon.is_rude, lexicon.terms()))
         # A config edited by hand should fail now, not at the first rude post.
-        with self.folder.checking(f"{CONFIG} does not fit the weights"):
+        with folder.checking(f"{CONFIG} does not fit the weights"):
             if self._config.vocabulary_size < self._tokenizer.get_vocab_size():
                 raise ValueError("its vocabulary is smaller than the tokenizer's")
             self._is_rude = np.zeros(self._config.vocabulary_size, dtype=bool)
             self._is_rude[[token for token in rude if token is not None]] = True
-            self.candidates(["a"], width=1)
+            self.candidates(["a"], 1, True)
 
-    def candidates(self, pieces: list[str], width: int, *, avoid_rude_words: bool = True) -> list[Candidate]:
-        """Civil wordings of a sentence, likeliest first."""
+    def candidates(self, pieces: list[str], width: int, avoid_rude_words: bool) -> list[Candidate]:
         tokens = piece_tokens(self._tokenizer, pieces)
         if sum(map(len, tokens)) > _MOST_TOKENS_READ:
             return []

@@ -42,6 +42,14 @@ def removal(words: list[Word]) -> list[Change]:
     return _changes(words, [(0, len(words), [])])
 
 
+def deletions(words: list[Word], gone: set[int]) -> list[Change]:
+    """What takes out the words at these places, tags and emoji too, and mends the commas and articles."""
+    kept = all_pieces(word for at, word in enumerate(words) if at not in gone)
+    found = changes(words, kept) if gone else []
+    missed = gone - {at for change in found for at in range(change.start, change.end)}
+    return _merged(sorted([*found, *(Change(at, at + 1, []) for at in missed)], key=lambda each: each.start))
+
+
 def _changes(words: list[Word], differences: Iterable[tuple[int, int, list[str]]]) -> list[Change]:
     found = []
     for start, end, added in differences:

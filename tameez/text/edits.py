@@ -21,3 +21,22 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         pieces += [text[position : edit.start], edit.replacement]
         position = edit.end
     return "".join([*pieces, text[position:]])
+
+
+def composed(text: str, first: list[Edit], second: list[Edit]) -> list[Edit]:
+    """Edits of `text` that do as `first` and then `second`, whose positions are in what `first` gives."""
+    if not (first and second):
+        return first or second
+    # Each character on the way, with its position in `text` if it came from there.
+    cells: list[tuple[int | None, str]] = list(enumerate(text))
+    for edit in (*reversed(first), *reversed(second)):
+        cells[edit.start : edit.end] = [(None, character) for character in edit.replacement]
+    edits, position, added = [], 0, ""
+    for origin, character in [*cells, (len(text), "")]:
+        if origin is None:
+            added += character
+            continue
+        if origin > position or added:
+            edits.append(Edit(position, origin, added))
+        position, added = origin + 1, ""
+    return edits

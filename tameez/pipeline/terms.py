@@ -1,0 +1,157 @@
+"""A user's own terms to allow, block or replace. docs/terms.md describes the file."""
+
+import hashlib
+import json
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from tameez.errors import TameezError
+from tameez.pipeline.meaning import stumbles
+from tameez.text.changes import deletions
+from tameez.text.edits import Edit
+from tameez.text.pieces import all_pieces
+from tameez.text.sentences import sentences
+from tameez.text.typesetting import edits_for, without_overlaps
+from tameez.text.view import SOMEONE, Word, view
+
+_LARGEST_FILE = 5_000_000  # bytes
+_EXAMPLE = (
+    'It takes allow = ["word"], block = ["word", "a phrase"] and, under [replace], "word" = "new words".'
+)
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    allow: list[str] = []
+    block: list[str] = []
+    replace: dict[str, str] = {}
+
+
+class Rule(NamedTuple):
+    action: Literal["allow", "block", "replace"]
+    replacement: str = ""
+
+
+class Match(NamedTuple):
+    start: int  # in words
+    end: int
+    rule: Rule
+
+
+class Terms:
+    """Terms are matched as the models read them, so case and the usual disguises make no difference."""
+
+    def __init__(self, path: Path | str | None = None) -> None:
+        self.rules = {} if path is None else _rules(Path(path))
+        self._longest = max((len(term.split()) for term in self.rules), default=0)
+        self.digest = hashlib.sha256(msgspec.json.encode(self.rules)).hexdigest() if self.rules else None
+
+    def view(self, text: str) -> list[Word]:
+        """The post's words. An allowed term reads as a handle does: no model sees it or edits it."""
+        words = view(text)
+        for start, end, rule in reversed(list(self._matches(words))):
+            if rule.action == "allow":
+                words[start:end] = [Word(SOMEONE, words[start].start, words[end - 1].end, is_tag=True)]
+        return words
+
+    def barred(self, words: list[Word]) -> list[Match]:
+        """The terms to block or replace."""
+        return [match for match in self._matches(words) if match.rule.action != "allow"]
+
+    def edits(self, text: str, words: list[Word]) -> list[Edit] | None:
+        """What replaces or removes those terms, or None if a removal would break its sentence."""
+        edits, removed = [], set()
+        for first, last, rule in self.barred(words):
+            start, end = words[first].start, words[last - 1].end
+            if rule.action == "replace":
+                edits.append(Edit(start, end, _cased_like(text[start:end], rule.replacement)))
+            else:
+                removed.update(words[first:last])
+        for sentence in sentences(text, words):
+            gone = {at for at, word in enumerate(sentence) if word in removed}
+            kept = [word for at, word in enumerate(sentence) if at not in gone]
+            if gone and stumbles(all_pieces(kept)) - stumbles(all_pieces(sentence)):
+                return None
+            edits += edits_for(text, sentence, deletions(sentence, gone))
+        return without_overlaps(sorted(edits, key=lambda edit: (edit.start, -edit.end)))
+
+    def _matches(self, words: list[Word]) -> Iterator[Match]:
+        """From the left, the longest first."""
+        at = 0
+        while self.rules and at < len(words):
+            for end in range(min(at + self._longest, len(words)), at, -1):
+                if rule := self._rule_for(words[at:end]):
+                    yield Match(at, end, rule)
+                    at = end - 1
+                    break
+            at += 1
+
+    def _rule_for(self, words: list[Word]) -> Rule | None:
+        said = " ".join(word.text for word in words)
+        if rule := self.rules.get(said):
+            return rule
+        if len(words) > 1 or " " not in said:
+            return None
+        if rule := self.rules.get(said.removesuffix(" ' s")):
+            return rule._replace(replacement=f"{rule.replacement}'s")
+        # A term inside a hashtag cannot be swapped alone, so it is blocked there.
+        parts = said.split()
+        if words[0].is_tag and (rule := self.rules.get("".join(parts[1:]), self.rules.get(said[2:]))):
+            return rule if rule.action == "allow" else Rule("block")
+        runs = (
+            " ".join(parts[start:end])
+            for start in range(len(parts))
+            for end in range(start + 1, min(start + self._longest, len(parts)) + 1)
+        )
+        return (
+            Rule("block")
+            if any(self.rules.get(run, Rule("allow")).action != "allow" for run in runs)
+            else None
+        )
+
+
+def _cased_like(original: str, replacement: str) -> str:
+    if original.isupper() and len(original) > 1:
+        return replacement.upper()
+    return replacement[:1].upper() + replacement[1:] if original[0].isupper() else replacement
+
+
+def _rules(path: Path) -> dict[str, Rule]:
+    file = _read(path)
+    given = [(term, Rule("allow")) for term in file.allow] + [(term, Rule("block")) for term in file.block]
+    given += [
+        (term, Rule("replace", new) if new.strip() else Rule("block")) for term, new in file.replace.items()
+    ]
+    rules: dict[str, Rule] = {}
+    for term, rule in given:
+        said = " ".join(word.text for word in view(term))
+        if not said or SOMEONE in said.split():
+            raise TameezError(
+                f"{path}: the term {term!r} is empty, or a handle or link. Give words or emoji."
+            )
+        if rules.setdefault(said, rule) != rule:
+            raise TameezError(f"{path} has two rules for {term!r}. Keep one.")
+    return rules
+
+
+def _read(path: Path) -> _File:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(_LARGEST_FILE + 1)
+        if len(raw) > _LARGEST_FILE:
+            raise TameezError(f"{path} is over 5 MB, which is too large for a file of terms. Check the path.")
+        return msgspec.convert(tomllib.loads(_decoded(raw)), _File)
+    except OSError as error:
+        raise TameezError(f"Cannot read the terms in {path}: {error.strerror}. Check the path.") from error
+    except (ValueError, msgspec.ValidationError) as error:
+        raise TameezError(f"{path} is not a valid file of terms: {error}. {_EXAMPLE}") from error
+
+
+def _decoded(raw: bytes) -> str:
+    try:
+        return raw.decode(json.detect_encoding(raw))
+    except UnicodeDecodeError:
+        return raw.decode("cp1252")  # as older Windows editors save
