@@ -1,0 +1,48 @@
+"""Putting the app on a port."""
+
+import ipaddress
+import socket
+
+import uvicorn
+from fastapi import FastAPI
+
+from tameez.errors import TameezError
+
+_MOST_CONNECTIONS = 1000
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address, family=family)
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise TameezError(
+            f"Cannot listen on {host!r}, port {port}: {cause}. Give another --host or --port."
+        ) from error
+    # Connections inherit this. Without it, each reply's body waits for the header to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port, *_ = listener.getsockname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def is_loopback(listener: socket.socket) -> bool:
+    return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+
+
+def server_of(app: FastAPI) -> uvicorn.Server:
+    """Start it with `.run([listener])`. On Ctrl-C or SIGTERM it answers what it has taken, and then ends."""
+    config = uvicorn.Config(
+        app,
+        access_log=False,  # It would show ?key=. The gate keeps the log.
+        log_config=None,
+        log_level="warning",
+        lifespan="off",
+        ws="none",
+        limit_concurrency=_MOST_CONNECTIONS,
+    )
+    return uvicorn.Server(config)
