@@ -3,10 +3,14 @@
 The names here are the whole public interface, which docs/api.md describes.
 """
 
+import os
 from importlib import import_module
 from typing import Any
 
 from tameez.errors import TameezError, needs_extra
+
+# ONNX Runtime would otherwise report its use to Microsoft. It reads this once, when it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that `import tameez` is instant and needs no torch.
 _HOMES = {
