@@ -150,3 +150,38 @@ def logged():
         }
 
     return read
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    import shutil
+
+    from playwright.sync_api import sync_playwright
+
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if path is None:
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def tab(chromium):
+    """A tab that fails its test on a script's error, a dialog, or a request to another host."""
+    page, faults = chromium.new_page(), []
+
+    def guard(route):
+        if route.request.url.startswith(("file:", "http://127.0.0.1:")):
+            return route.continue_()
+        faults.append(route.request.url)
+        return route.abort()
+
+    page.route("**/*", guard)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    yield page
+    page.close()
+    assert faults == []
