@@ -28,13 +28,21 @@ class CapsuleHead(nn.Module):
 
     def forward(self, tokens: Tensor, mask: Tensor) -> Tensor:
         """(batch, time, input), (batch, time) -> logits (batch, labels)."""
+        return self.logits(self.votes(tokens, mask))
+
+    def votes(self, tokens: Tensor, mask: Tensor) -> Tensor:
+        """Each primary capsule's vote for each output: (batch, outputs, inputs, size)."""
         states, _ = self.lstm(self.dropout(self.ngrams(tokens, mask)), mask)
         primary = self.primary(states.transpose(1, 2)).transpose(1, 2) * mask[..., None]
         with torch.autocast(tokens.device.type, enabled=False):
             batch = primary.shape[0]
             capsules = squash(primary.float().reshape(batch, -1, CAPSULES_PER_TOKEN, CAPSULE_SIZE))
             votes = capsules.transpose(1, 2) @ self.transforms
-            totals = route(votes.reshape(batch, -1, self.outputs, CAPSULE_SIZE).transpose(1, 2))
+            return votes.reshape(batch, -1, self.outputs, CAPSULE_SIZE).transpose(1, 2)
+
+    def logits(self, votes: Tensor) -> Tensor:
+        with torch.autocast(votes.device.type, enabled=False):
+            totals = route(votes)
             # A squashed capsule's length is its probability, and the logit of that is log |total|².
             return self.sharpness * torch.log(totals[:, 1:].square().sum(-1) + 1e-3) + self.bias
 
