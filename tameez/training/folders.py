@@ -6,6 +6,7 @@ from tameez.errors import TameezError
 from tameez.runtime.folder import BUNDLED
 
 LOGS, CHECKPOINT = "logs", "checkpoint.safetensors"
+STAGES = "stages"  # the runs that come before the last, where a model trains in stages
 UNFINISHED = f"{CHECKPOINT}.partial"
 
 
@@ -30,4 +31,4 @@ def _may_stay(path: Path) -> bool:
     """What a run leaves before its first checkpoint, and what file managers leave anywhere."""
     if path.name == LOGS and path.is_dir():
         return all(".tfevents." in log.name for log in path.iterdir())
-    return path.name in (UNFINISHED, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep")
+    return path.name in (UNFINISHED, STAGES, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep")
