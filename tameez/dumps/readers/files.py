@@ -17,7 +17,7 @@ _BESIDE_OUTPUT = re.compile(
     r"\.(?:jsonl|ndjson|[ct]sv|xlsx|parquet)\.(?:summary\.json$|partial/)", re.IGNORECASE
 )
 # Left by macOS, Spark and an open Excel.
-_LITTER = re.compile(r"\.|~\$|__MACOSX$|_SUCCESS$|_(?:common_)?metadata$")
+LITTER = re.compile(r"\.|~\$|__MACOSX$|_SUCCESS$|_(?:common_)?metadata$")
 _ARCHIVE_POSTS = re.compile(r"(?:community-)?tweets?(?:-part\d+)?\.js")
 _ARCHIVE_SIGNS = re.compile(r"(?:account|direct-messages?)\.js")
 # Direct messages, contacts, pictures and the viewer: never opened.
@@ -33,7 +33,7 @@ def files_in_folder(folder: Path, warn: Callable[[str], None]) -> list[str]:
 
     found = []
     for parent, children, names in os.walk(folder, onerror=refuse):
-        children[:] = [child for child in children if not _LITTER.match(child)]
+        children[:] = [child for child in children if not LITTER.match(child)]
         paths = (Path(parent, name) for name in names)
         found += [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
     return choose_files(found, lambda message: warn(f"{folder}: {message}"))
@@ -41,8 +41,8 @@ def files_in_folder(folder: Path, warn: Callable[[str], None]) -> list[str]:
 
 def choose_files(paths: Iterable[str], warn: Callable[[str], None]) -> list[str]:
     """The data files among `paths`, with 2 before 10. Of an account archive, only the posts are chosen."""
-    visible = [path for path in paths if not any(map(_LITTER.match, PurePosixPath(path).parts))]
-    visible = sorted(filterfalse(_BESIDE_OUTPUT.search, visible), key=_natural_order)
+    visible = [path for path in paths if not any(map(LITTER.match, PurePosixPath(path).parts))]
+    visible = sorted(filterfalse(_BESIDE_OUTPUT.search, visible), key=natural_order)
     in_archive = any(_is(path, _ARCHIVE_POSTS, _ARCHIVE_SIGNS) for path in visible)
     chosen: list[str] = []
     left_out: list[str] = []
@@ -67,7 +67,7 @@ def _is(path: str, *names: re.Pattern[str]) -> bool:
     return any(name.fullmatch(path.rpartition("/")[2]) for name in names)
 
 
-def _natural_order(path: str) -> tuple[list[tuple[str, int]], str]:
+def natural_order(path: str) -> tuple[list[tuple[str, int]], str]:
     # Without its extension, tweets.js comes before tweets-part1.js.
     pieces = re.findall(r"(\D*)(\d{0,30})", path.casefold().removesuffix(".js"))
     return [(letters, int(digits or -1)) for letters, digits in pieces], path

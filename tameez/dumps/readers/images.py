@@ -1,0 +1,44 @@
+"""Which files are images."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from tameez.dumps.readers.files import LITTER, natural_order
+from tameez.errors import TameezError
+
+# HEIC cannot be decoded, and is listed so that such a file is reported and not passed over.
+_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"}
+_SUFFIXES |= {".heic", ".heif"}
+_SIGNATURE = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|....ftypavi[fs]", re.DOTALL)
+
+
+def is_image(path: Path) -> bool:
+    """By its name or, since downloads often lose that, by its first bytes."""
+    if path.suffix.lower() in _SUFFIXES:
+        return True
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return _SIGNATURE.match(file.read(16)) is not None
+    except (OSError, ValueError):
+        return False
+
+
+def images_in(folder: Path, warn: Callable[[str], None]) -> list[Path]:
+    """The images at any depth, with 2 before 10. Hidden files are passed over."""
+
+    def refuse(error: OSError) -> None:
+        raise TameezError(f"Cannot list {error.filename}: {error.strerror}. Check its permissions.")
+
+    images: list[Path] = []
+    others: list[Path] = []
+    for parent, children, names in os.walk(folder, onerror=refuse):
+        children[:] = [child for child in children if not LITTER.match(child)]
+        for path in (Path(parent, name) for name in names if not LITTER.match(name)):
+            (images if is_image(path) else others).append(path)
+    if others:
+        warn(f"{folder}: left out {len(others):,} file(s) that are not images, such as {min(others).name!r}.")
+    return sorted(images, key=lambda path: natural_order(path.as_posix()))
