@@ -1,9 +1,9 @@
 """Results back from any format that they were written in."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import dropwhile, groupby
 from pathlib import Path
 from typing import Any, get_args
 
@@ -112,7 +112,10 @@ def _result_in(post: Post) -> Result:
 def _from_row(row: dict[str, Any]) -> dict[str, Any]:
     record: dict[str, Any] = {}
     scores = {}
-    for name, cell in row.items():
+    cells: Iterable[tuple[str, Any]] = row.items()
+    if f"input_{_OURS}status" in row:  # A run on an earlier run's table: the old scores are not ours.
+        cells = dropwhile(lambda item: item[0] != f"{_OURS}id", cells)
+    for name, cell in cells:
         value = None if cell == "" else cell
         if name.startswith(_SCORE):
             if value is not None:

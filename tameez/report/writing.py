@@ -56,7 +56,7 @@ def write_report(
     with _whole(outputs.page) as draft:
         draft.write_bytes(report_page(tally, thresholds, results.broken, private).encode())
 
-    queue = triage.queue(thresholds)
+    queue = triage.queue(thresholds) if outputs.sheet else []
     if outputs.sheet and queue:
         check_sheet(outputs.sheet, results.files, outputs.force)  # Someone may have saved it meanwhile.
         with _whole(outputs.sheet) as draft:

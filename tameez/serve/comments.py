@@ -39,7 +39,7 @@ class AttributeParameters(_Message):
 class AnalyzeCommentRequest(_Message):
     comment: TextEntry = TextEntry()
     requested_attributes: dict[str, AttributeParameters] = {}
-    languages: Annotated[list[str], BeforeValidator(_as_list), Field(fail_fast=True)] = []
+    languages: Annotated[list[str], Field(fail_fast=True), BeforeValidator(_as_list)] = []
     span_annotations: bool = False
     drop_unsupported_attributes: bool = False
     client_token: str = ""

@@ -18,7 +18,8 @@ _STATUSES = {
     500: "INTERNAL",
     503: "UNAVAILABLE",
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+# Google's client cannot parse a challenge that has no realm.
+_HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="tameez"'}, 503: {"Retry-After": "1"}}
 
 
 class Error(BaseModel):
