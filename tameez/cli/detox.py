@@ -3,7 +3,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, NamedTuple
 
 import typer
 
@@ -74,10 +74,42 @@ Threshold = Annotated[
         "--threshold", help="Flag a label from this score. Repeatable.", panel=_MODELS, metavar="LABEL=VALUE"
     ),
 ]
+Terms = Annotated[
+    Path | None, _option("--terms", help="Words to allow, block or replace.", panel=_MODELS, metavar="FILE")
+]
+Device = Annotated[
+    Literal["cpu", "cuda"],
+    _option("--device", help="cpu by default, or cuda for an NVIDIA GPU.", panel=_SPEED, metavar="DEVICE"),
+]
+NoFirstStage = Annotated[
+    bool, _option("--no-first-stage", help="Give every post to the full classifier.", panel=_SPEED)
+]
 Workers = Annotated[
     int | None,
     _option("--workers", help="Processes to use; one for each core by default.", panel=_SPEED, metavar="N"),
 ]
+Engine = Annotated[
+    Literal["local", "ray"],
+    _option(
+        "--engine",
+        help="local, or ray: -o is then a folder of JSON Lines shards, or of Parquet if named *.parquet.",
+        panel=_SPEED,
+        metavar="ENGINE",
+    ),
+]
+RayAddress = Annotated[
+    str | None,
+    _option("--ray-address", help="A running cluster: auto or HOST:PORT.", panel=_SPEED, metavar="ADDRESS"),
+]
+
+
+class _Models(NamedTuple):
+    classifier: Path | None
+    normalizer: Path | None
+    thresholds: list[str]
+    terms: Path | None
+    first_stage: bool
+    device: str
 
 
 def detox(
@@ -97,7 +129,12 @@ def detox(
     classifier: Classifier = None,
     normalizer: Normalizer = None,
     threshold: Threshold = None,
+    terms: Terms = None,
+    no_first_stage: NoFirstStage = False,
+    device: Device = "cpu",
     workers: Workers = None,
+    engine: Engine = "local",
+    ray_address: RayAddress = None,
 ) -> None:
     """Find abuse in posts, rewrite what can be said civilly, and withhold the rest."""
     options = Options(
@@ -109,10 +146,13 @@ def detox(
         strict=strict,
         raw_csv=raw_csv,
         workers=workers,
+        engine=engine,
+        ray_address=ray_address,
         publish=publish,
         keep=keep or (),
     )
-    _run(inputs, text, output, options, (classifier, normalizer), threshold, force=force, resume=resume)
+    models = _Models(classifier, normalizer, threshold or [], terms, not no_first_stage, device)
+    _run(inputs, text, output, options, models, force=force, resume=resume)
 
 
 def classify(
@@ -129,7 +169,12 @@ def classify(
     raw_csv: RawCsv = False,
     classifier: Classifier = None,
     threshold: Threshold = None,
+    terms: Terms = None,
+    no_first_stage: NoFirstStage = False,
+    device: Device = "cpu",
     workers: Workers = None,
+    engine: Engine = "local",
+    ray_address: RayAddress = None,
 ) -> None:
     """Score and flag posts, without rewriting them."""
     options = Options(
@@ -141,8 +186,11 @@ def classify(
         strict=strict,
         raw_csv=raw_csv,
         workers=workers,
+        engine=engine,
+        ray_address=ray_address,
     )
-    _run(inputs, text, output, options, (classifier, None), threshold, force=force, resume=resume)
+    models = _Models(classifier, None, threshold or [], terms, not no_first_stage, device)
+    _run(inputs, text, output, options, models, force=force, resume=resume)
 
 
 def _run(
@@ -150,8 +198,7 @@ def _run(
     texts: list[str] | None,
     output: Path | None,
     options: Options,
-    models: tuple[Path | None, Path | None],
-    thresholds: list[str] | None,
+    models: _Models,
     *,
     force: bool,
     resume: bool,
@@ -168,7 +215,9 @@ def _run(
             )
     if file is None and (resume or options.raw_csv):
         raise TameezError(f"{'--resume' if resume else '--raw-csv'} needs an output file. Add -o FILE.")
-    parsed = parse_thresholds(thresholds or [])
+    if file is None and options.engine == "ray":
+        raise TameezError("--engine ray writes a folder of shards. Add -o FOLDER.")
+    parsed = parse_thresholds(models.thresholds)
 
     from tameez.cli import results
     from tameez.cli.progress import ProgressReport
@@ -176,7 +225,14 @@ def _run(
     from tameez.pipeline.batch.run import Run
     from tameez.pipeline.detoxifier import Detoxifier
 
-    detoxifier = Detoxifier(*models, thresholds=parsed or None)
+    detoxifier = Detoxifier(
+        models.classifier,
+        models.normalizer,
+        thresholds=parsed or None,
+        terms=models.terms,
+        first_stage=models.first_stage,
+        device=models.device,
+    )
     report = ProgressReport()
     run = Run(detoxifier, Texts(texts) if texts else inputs or ["-"], options, warn=warn, progress=report)
     if file:

@@ -9,6 +9,7 @@ from tameez.dumps.writers.jsonl import write_jsonl
 from tameez.errors import TameezError
 from tameez.pipeline.batch.guards import check_output_path, describe_files, describe_inputs
 from tameez.pipeline.batch.judge import Judge
+from tameez.pipeline.batch.on_ray.run import write_shards
 from tameez.pipeline.batch.options import Options
 from tameez.pipeline.batch.publish import PUBLISHED_STATUSES
 from tameez.pipeline.batch.reading import Progress, Warn
@@ -35,7 +36,7 @@ def run_dump(
     """Write the results for every post in `inputs` to `output`, whose extension picks the format.
 
     `output` appears only when it is whole, with the returned summary beside it. `force` replaces an
-    existing output, and `resume` goes on with a run that was stopped.
+    existing output, and `resume` goes on with a run that was stopped. On Ray, `output` is a folder.
     """
     paths = [inputs] if isinstance(inputs, Path | str) else list(inputs)
     if not paths:
@@ -45,6 +46,8 @@ def run_dump(
 
 
 def write_run(run: Run, output: Path, *, force: bool, resume: bool) -> Summary:
+    if run.options.engine == "ray":
+        return write_shards(run, output, force=force)
     if format_of(output) not in DELIMITERS and run.options.raw_csv:
         raise TameezError("--raw-csv only applies to a .csv or .tsv output. Leave it out.")
     check_output_path(run, output)

@@ -18,20 +18,37 @@ _CHUNK = 4 * 1024 * 1024
 
 def check_output_path(run: Run, output: Path) -> None:
     for path in (output, summary_path(output)):
-        if not path.exists():
-            continue
-        if not path.is_file():
-            raise TameezError(f"{path} is not an ordinary file. Give -o the name of a file to write.")
-        if any(path.samefile(file) for file in run.dump.files) or (
-            _STDIN in run.named_paths and is_same_file(sys.stdin, path)
-        ):
-            raise TameezError(f"{path} is the input, which is never overwritten. Choose another output.")
-    spool = spool_folder(output)
-    for file in run.dump.files if spool.exists() else ():
-        if any(map(spool.samefile, file.resolve().parents)):
-            raise TameezError(f"The input {file} lies in {spool}, where this run works. Move it elsewhere.")
+        _check_file(run, path)
+    _check_no_input_in(run, spool_folder(output))
+    _check_outside_inputs(run, output, output.parent)
+
+
+def check_output_folder(run: Run, output: Path) -> None:
+    _check_file(run, summary_path(output))
+    _check_no_input_in(run, output)
+    _check_outside_inputs(run, output, output)
+
+
+def _check_file(run: Run, path: Path) -> None:
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise TameezError(f"{path} is not an ordinary file. Give -o the name of a file to write.")
+    if any(path.samefile(file) for file in run.dump.files) or (
+        _STDIN in run.named_paths and is_same_file(sys.stdin, path)
+    ):
+        raise TameezError(f"{path} is the input, which is never overwritten. Choose another output.")
+
+
+def _check_no_input_in(run: Run, folder: Path) -> None:
+    for file in run.dump.files if folder.exists() else ():
+        if any(map(folder.samefile, file.resolve().parents)):
+            raise TameezError(f"The input {file} lies in {folder}, where this run works. Move it elsewhere.")
+
+
+def _check_outside_inputs(run: Run, output: Path, folder: Path) -> None:
     for path in run.named_paths:
-        if path.is_dir() and output.parent.resolve().is_relative_to(path.resolve()):
+        if path.is_dir() and folder.resolve().is_relative_to(path.resolve()):
             raise TameezError(
                 f"{output} lies in the input folder {path}, where a later run would read it as posts. "
                 "Choose an output outside that folder."

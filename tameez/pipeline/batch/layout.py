@@ -6,7 +6,7 @@ from typing import Any
 
 from tameez.dumps.post import Post
 from tameez.dumps.writers.table import Column, InputColumns, Table, names_beside
-from tameez.pipeline.batch.row import Row
+from tameez.pipeline.batch.row import Row, record_of
 from tameez.pipeline.result import Result
 
 _DETOX_ONLY = ("output", "edits")
@@ -58,7 +58,7 @@ class FullLayout:
 
     def records(self, rows: Iterable[Row]) -> Iterator[dict[str, Any]]:
         for row in rows:
-            record = row.result.to_dict()
+            record = record_of(row.result)
             if not self._rewrites:
                 for name in _DETOX_ONLY:
                     del record[name]
@@ -67,7 +67,10 @@ class FullLayout:
 
     def note_columns(self, row: Row) -> None:
         """Call this for every row before `table`, whose header must name all the columns."""
-        self._theirs.add(row.post.fields, row.post.text_field)
+        self.note_post(row.post)
+
+    def note_post(self, post: Post) -> None:
+        self._theirs.add(post.fields, post.text_field)
 
     def table(self, rows: Iterable[Row]) -> Table:
         theirs = self._theirs.columns()

@@ -7,8 +7,8 @@ from typing import Any, Literal
 from tameez.errors import TameezError
 
 # These decide where the work is done and change no result, so a run can go on with others.
-_PLACING = ("workers",)
-_MOST_WORKERS = 1024
+_PLACING = ("workers", "engine", "ray_address")
+_MOST_WORKERS = 4096
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,6 +25,8 @@ class Options:
     keep: Sequence[str] = ()
     raw_csv: bool = False
     workers: int | None = None
+    engine: Literal["local", "ray"] = "local"
+    ray_address: str | None = None
 
     def __post_init__(self) -> None:
         if self.task not in ("detox", "classify"):
@@ -33,6 +35,13 @@ class Options:
             raise TameezError(f"--sample must be at least 1, not {self.sample}.")
         if self.workers is not None and not 1 <= self.workers <= _MOST_WORKERS:
             raise TameezError(f"--workers must be from 1 to {_MOST_WORKERS:,}, not {self.workers}.")
+        if self.engine not in ("local", "ray"):
+            raise TameezError(f"There is no engine {self.engine!r}. Choose 'local' or 'ray'.")
+        if self.ray_address is not None and self.engine != "ray":
+            raise TameezError("--ray-address only applies to --engine ray. Add that.")
+        if self.engine == "ray" and (self.publish or self.raw_csv):
+            flag = "--publish" if self.publish else "--raw-csv"
+            raise TameezError(f"{flag} makes one file, and --engine ray makes shards. Leave one of them out.")
         if self.publish and self.task != "detox":
             raise TameezError("--publish needs rewrites, so use it with detox.")
         if isinstance(self.keep, str):

@@ -49,6 +49,13 @@ class Summary:
         if row.post.problem and len(self.unreadable) < MAX_LISTED:
             self.unreadable.append({"source": row.post.source, "problem": row.post.problem})
 
+    def merge(self, later: "Summary") -> None:
+        """Count the rows that another summary has counted, as if they had been added here."""
+        for name in ("counts", "reasons", "flags", "scripts"):
+            for key, count in getattr(later, name).items():
+                _count(getattr(self, name), key, count)
+        self.unreadable = [*self.unreadable, *later.unreadable][:MAX_LISTED]
+
     def save(self, path: Path) -> None:
         path.write_bytes(f"{json.dumps(asdict(self), indent=2)}\n".encode())
 
@@ -72,7 +79,7 @@ class Summary:
         ]
         parts = {
             "inputs": "the input",
-            "models": "the models or thresholds",
+            "models": "the models or their settings",
             "task": "the command",
             "tameez_version": "the version of tameez",
         }
@@ -89,5 +96,5 @@ def spool_folder(output: Path) -> Path:
     return output.with_name(f"{output.name}.partial")
 
 
-def _count(counts: dict[str, int], name: str) -> None:
-    counts[name] = counts.get(name, 0) + 1
+def _count(counts: dict[str, int], name: str, count: int = 1) -> None:
+    counts[name] = counts.get(name, 0) + count
