@@ -11,6 +11,7 @@ from tameez.classify.encoders import WordVectors, blank_encoder
 from tameez.classify.heads import ConvolutionHead, PooledHead, RecurrentHead
 from tameez.runtime.config import ClassifierConfig
 from tameez.runtime.folder import ModelFolder, write_folder
+from tameez.runtime.ngrams import NGRAMS, NGramModel
 from tameez.text.view import SOMEONE
 from tameez.training.export import load_weights, onnx_graph, stored_weights
 
@@ -20,6 +21,7 @@ class ClassifierNetwork(nn.Module):
         super().__init__()
         self.config, self.tokenizer, self.encoder = config, tokenizer, encoder
         self.head = _head(config)
+        self.ngrams: NGramModel | None = None  # blended in at run time, and by no gradient's path
 
     @property
     def embeddings(self) -> nn.Embedding:
@@ -55,13 +57,16 @@ class ClassifierNetwork(nn.Module):
         mask = torch.tensor([[1] * 7, [1] * 4 + [0] * 3])
         axes = {0: "batch", 1: "time"}
         graph = onnx_graph(self, "forward", {"ids": (ids, axes), "mask": (mask, axes)}, ["logits"], weights)
-        write_folder(folder, self.config, self.tokenizer, weights, {"classifier.onnx": graph})
+        files = {"classifier.onnx": graph} | ({NGRAMS: self.ngrams.to_bytes()} if self.ngrams else {})
+        write_folder(folder, self.config, self.tokenizer, weights, files)
 
     @classmethod
     def load(cls, path: Path | str) -> "ClassifierNetwork":
         folder = ModelFolder(path, ClassifierConfig)
         network = cls(folder.config, folder.tokenizer(), blank_encoder(folder.config.encoder))
         load_weights(network, folder.weights())
+        if folder.config.ngram_share:
+            network.ngrams = NGramModel.from_bytes(folder.read(NGRAMS))
         return network.eval()
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 
 from tameez.runtime.config import Head
-from tameez.training.recipes import Count, Schedule, Settings, Weight
+from tameez.training.recipes import Count, Schedule, Settings, Share, Weight
 
 
 class ClassifierRecipe(Settings, frozen=True, kw_only=True):
@@ -18,6 +18,7 @@ class ClassifierRecipe(Settings, frozen=True, kw_only=True):
     extra_words_guide: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     encoder_rate: Weight = 0.1  # the encoder learns at this share of the schedule's rate
     embedding_rate: Weight = 0.3  # and its table of tokens at this one
+    ngram_share: Share = 0.0  # of each logit, from a linear model of words and runs of letters
     quantise: bool = False
     schedule: Schedule = Schedule()
 

@@ -1,5 +1,6 @@
 """Training a classifier on labels that may be masked."""
 
+from collections import Counter
 from pathlib import Path
 
 import msgspec
@@ -10,8 +11,9 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tameez.classify.calibration import calibrated, flag_figures, has_both_classes
-from tameez.classify.encoders import pretrained_encoder
+from tameez.classify.encoders import Encoder, WordVectors, pretrained_encoder
 from tameez.classify.model import ClassifierNetwork
+from tameez.classify.ngram_fitting import fitted_ngrams
 from tameez.classify.recipe import ClassifierRecipe
 from tameez.classify.vocabulary import extend_vocabulary
 from tameez.classify.word_vectors import word_vector_encoder
@@ -37,7 +39,7 @@ def train_classifier(
 ) -> None:
     """Train into `folder`, or go on from the checkpoint there. `Detoxifier(classifier=folder)` runs it.
 
-    `start_from` is a trained classifier or "bundled", whose shape and vocabulary then replace the recipe's.
+    `start_from` is a trained classifier or "bundled", whose shape then replaces the recipe's.
     """
     folder, recipe = Path(folder), checked(recipe or ClassifierRecipe())
     if not isinstance(posts, Labelled):
@@ -50,15 +52,9 @@ def train_classifier(
     start = ClassifierNetwork.load(model_path(start_from, "classifier")) if start_from else None
     task = ClassifierTask(posts, recipe, start)
     if train(task, recipe.schedule, folder):
-        logits = task.dev_logits()
-        config = task.network.config
-        config.labels = [calibrated(name, logits[:, at], task.dev) for at, name in enumerate(posts.labels)]
-        config.made_from = {"recipe": msgspec.to_builtins(recipe), "rows": posts.training_rows()}
+        task.finish()
         if start:
-            config.made_from["started_from"] = start.config.made_from
-        config.made_from["dev"] = {
-            label.name: flag_figures(label, logits[:, at], task.dev) for at, label in enumerate(config.labels)
-        }
+            task.network.config.made_from["started_from"] = start.config.made_from
         task.network.save(folder, recipe.quantise)
 
 
@@ -70,15 +66,14 @@ class ClassifierTask(Task):
         self.data, self.recipe = data, recipe
         self._started_from = [start.config.checksums] if start else []
         rows = data.split("train")
-        readings = [normalised(text) for text in rows["text"]]
-        self.network = (
-            _relabelled(start, data.labels) if start else _new_network(recipe, data.labels, readings)
-        )
-        self.ids = self.network.encode(readings)
+        self.readings = [normalised(text) for text in rows["text"]]
+        self.network = _network(recipe, data.labels, self.readings, start)
+        self.ids = self.network.encode(self.readings)
         self.corpora = rows["corpus"].tolist()
         self.targets = torch.tensor(rows[list(data.labels)].to_numpy(np.float32))
         self.dev = data.split("dev").sample(frac=1, random_state=0).groupby("corpus").head(_MOST_DEV_ROWS)
-        self.dev_ids = self.network.encode([normalised(text) for text in self.dev["text"]])
+        self.dev_readings = [normalised(text) for text in self.dev["text"]]
+        self.dev_ids = self.network.encode(self.dev_readings)
 
     def identity(self) -> object:
         return [self.recipe, self.data.digest(), *self._started_from]
@@ -122,6 +117,26 @@ class ClassifierTask(Task):
         targets = torch.tensor(self.dev[list(self.data.labels)].to_numpy(float))
         return {"score": -float(masked_loss(torch.tensor(logits), targets))}
 
+    def finish(self) -> None:
+        """Add the n-gram model, and calibrate the two together on the dev split."""
+        config, logits = self.network.config, self.dev_logits()
+        if share := config.ngram_share:
+            counts, wanted = Counter(self.corpora), self.recipe.schedule.rows_per_epoch
+            worth = np.array([wanted.get(name, counts[name]) / counts[name] for name in self.corpora])
+            self.network.ngrams = ngrams = fitted_ngrams(self.readings, self.targets.numpy(), worth)
+            logits = (1 - share) * logits + share * np.array(list(map(ngrams.logits, self.dev_readings)))
+        config.labels = [
+            calibrated(name, logits[:, at], self.dev) for at, name in enumerate(self.data.labels)
+        ]
+        config.made_from = {
+            "recipe": msgspec.to_builtins(self.recipe),
+            "rows": self.data.training_rows(),
+            "dev": {
+                each.name: flag_figures(each, logits[:, at], self.dev)
+                for at, each in enumerate(config.labels)
+            },
+        }
+
 
 def masked_loss(logits: Tensor, targets: Tensor) -> Tensor:
     """Binary cross-entropy for each post, over the labels whose target is not NaN."""
@@ -129,35 +144,34 @@ def masked_loss(logits: Tensor, targets: Tensor) -> Tensor:
     return (losses * ~targets.isnan()).sum() / len(targets)
 
 
-def _new_network(recipe: ClassifierRecipe, labels: tuple[str, ...], readings: list[str]) -> ClassifierNetwork:
-    encoder = (
-        word_vector_encoder(recipe.word_vectors, readings)
-        if recipe.word_vectors
-        else pretrained_encoder(recipe.encoder)
-    )
-    if recipe.extra_words and not recipe.word_vectors:
+def _network(
+    recipe: ClassifierRecipe, labels: tuple[str, ...], readings: list[str], start: ClassifierNetwork | None
+) -> ClassifierNetwork:
+    if start:
+        encoder = Encoder(start.encoder, start.tokenizer, start.config.opening_id, start.config.closing_id)
+    elif recipe.word_vectors:
+        encoder = word_vector_encoder(recipe.word_vectors, readings)
+    else:
+        encoder = pretrained_encoder(recipe.encoder)
+    if recipe.extra_words and not isinstance(encoder.module, WordVectors):
         extend_vocabulary(encoder, readings, recipe.extra_words, recipe.extra_words_guide)
-    description = encoder.description()
+    description, shape = encoder.description(), start.config if start else recipe
     config = ClassifierConfig(
         labels=[Label(name) for name in labels],
-        head=recipe.head,
-        head_size=recipe.head_size,
+        head=shape.head,
+        head_size=shape.head_size,
         encoder=description,
         # [CLS] and [SEP] take two positions, and RoBERTa leaves two unused.
-        window=min(recipe.window, description.get("max_position_embeddings", 1024) - 4),
+        window=min(shape.window, description.get("max_position_embeddings", 1024) - 4),
         opening_id=encoder.opening_id,
         closing_id=encoder.closing_id,
+        ngram_share=recipe.ngram_share,
     )
-    return ClassifierNetwork(config, encoder.tokenizer, encoder.module)
-
-
-def _relabelled(start: ClassifierNetwork, labels: tuple[str, ...]) -> ClassifierNetwork:
-    """The same network for other labels. Only the layers sized by their number start afresh."""
-    config = msgspec.structs.replace(start.config, labels=[Label(name) for name in labels])
-    network = ClassifierNetwork(config, start.tokenizer, start.encoder)
-    fresh = network.head.state_dict()
-    kept = {
-        name: weight for name, weight in start.head.state_dict().items() if weight.shape == fresh[name].shape
-    }
-    network.head.load_state_dict(fresh | kept)
+    network = ClassifierNetwork(config, encoder.tokenizer, encoder.module)
+    if start:
+        # Only the layers that are sized by the number of labels start afresh.
+        fresh, old = network.head.state_dict(), start.head.state_dict()
+        network.head.load_state_dict(
+            fresh | {name: old[name] for name in old if old[name].shape == fresh[name].shape}
+        )
     return network

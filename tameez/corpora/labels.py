@@ -39,6 +39,14 @@ _REWRITABLE = {
     "sexist": Rule(negative="not gendered"),
     "threat": Rule(negative="not is_rude_side or rude"),
 }
+_AS_WRITTEN = {
+    **{
+        label: Rule(f"labels.str.contains('{label}')", f"not labels.str.contains('{label}')")
+        for label in LABELS
+    },
+    # The public corpora disagree on whether politely worded hate is offensive.
+    "offensive": Rule("labels.str.contains('offensive')", "labels == ''"),
+}
 
 RULES: dict[str, dict[str, Rule]] = {
     "uli-en": _ULI,
@@ -77,12 +85,16 @@ RULES: dict[str, dict[str, Rule]] = {
     "everyday-tweets": _EVERYDAY,
     "paradetox": _REWRITABLE,
     "written-rewrites": _REWRITABLE,
-    "written-contrasts": {
-        label: Rule(f"labels.str.contains('{label}')", f"not labels.str.contains('{label}')")
-        for label in LABELS
-    }
-    # The public corpora disagree on whether politely worded hate is offensive.
-    | {"offensive": Rule("labels.str.contains('offensive')", "labels == ''")},
+    **dict.fromkeys(("written-contrasts", "written-templates-en", "written-templates-hi"), _AS_WRITTEN),
+    # A post's own corpus says whether it is offensive or sexist. The verdict adds what that corpus lacks.
+    "written-edits": {
+        "offensive": Rule(
+            "verdict in ['threat', 'sexual', 'abuse', 'rewrite']", "verdict == 'rewritten' and not rude"
+        ),
+        "hate": Rule("verdict == 'hate'", "verdict in ['rewrite', 'rewritten', 'civil'] and not slur"),
+        "sexist": Rule(negative="verdict == 'rewritten' and not gendered"),
+        "threat": Rule("verdict == 'threat'", "verdict not in ['threat', 'sexual']"),
+    },
 }
 
 

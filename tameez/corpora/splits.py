@@ -8,7 +8,7 @@ from typing import Literal
 import pandas as pd
 
 from tameez.corpora.sources import fetch, source
-from tameez.corpora.tables import TABLES, WRITTEN
+from tameez.corpora.tables import TABLES, WRITTEN, WRITTEN_FOLDER
 from tameez.errors import TameezError
 from tameez.text.fingerprint import fingerprint
 
@@ -55,8 +55,9 @@ class PublicCorpora:
     def _read(self, name: str) -> pd.DataFrame:
         corpus, read = TABLES[name]
         is_written = corpus == WRITTEN
-        table = read(Path(__file__).with_name(WRITTEN) if is_written else fetch(corpus, self._folder))
+        table = read(WRITTEN_FOLDER if is_written else fetch(corpus, self._folder))
         table = table.dropna(subset="text").reset_index(drop=True).astype({"text": str})
+        table["row"] = table.index
         table["fingerprint"] = table["text"].map(fingerprint)
         if "split" not in table:
             table["split"] = "train" if is_written or source(corpus).use == "train" else "test"

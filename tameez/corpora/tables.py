@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from tameez.corpora.templates import filled
+
 
 def _joined(read: Callable[[str], pd.DataFrame], **split_by_name: str) -> pd.DataFrame:
     return pd.concat([read(name).assign(split=split) for name, split in split_by_name.items()])
@@ -162,12 +164,20 @@ def _rewrites(file: str, separator: str, folder: Path) -> pd.DataFrame:
     return table.rename(columns={"toxic_comment": "text", "civil_comment": "civil"})
 
 
-def _written(file: str, folder: Path) -> pd.DataFrame:
+def written_table(file: str, folder: Path) -> pd.DataFrame:
     table = pd.read_csv(folder / file, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
     return table.rename(columns={"rude": "text"})
 
 
+def _templates(language: str, folder: Path) -> pd.DataFrame:
+    templates, fillers = (
+        written_table(f"{name}-{language}.tsv", folder) for name in ("templates", "fillers")
+    )
+    return filled(templates, fillers, times=12, in_hindi=language == "hi")
+
+
 WRITTEN = "written"  # the model-written data inside the package
+WRITTEN_FOLDER = Path(__file__).with_name(WRITTEN)
 
 # table name: (the corpus that holds its files, its reader)
 TABLES: dict[str, tuple[str, Callable[[Path], pd.DataFrame]]] = {
@@ -198,6 +208,9 @@ TABLES: dict[str, tuple[str, Callable[[Path], pd.DataFrame]]] = {
         partial(_rewrites, "parallel_detoxification_dataset_small.tsv", "\t"),
     ),
     "mukherjee-hi": ("mukherjee-hi", partial(_rewrites, "hi_parallel_detoxification.test.csv", ",")),
-    "written-contrasts": (WRITTEN, partial(_written, "contrasts.tsv")),
-    "written-rewrites": (WRITTEN, partial(_written, "rewrites.tsv")),
+    "written-contrasts": (WRITTEN, partial(written_table, "contrasts.tsv")),
+    "written-rewrites": (WRITTEN, partial(written_table, "rewrites.tsv")),
+    "written-templates-en": (WRITTEN, partial(_templates, "en")),
+    "written-templates-hi": (WRITTEN, partial(_templates, "hi")),
+    "behaviours": (WRITTEN, partial(written_table, "behaviours.tsv")),
 }

@@ -34,6 +34,7 @@ class ClassifierConfig(ModelConfig, tag="classifier", kw_only=True):
     window: Annotated[int, msgspec.Meta(ge=1, le=510)]  # tokens read at a time
     opening_id: TokenId
     closing_id: TokenId
+    ngram_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0  # of each logit, from the n-gram model
 
     def __post_init__(self) -> None:
         if len({label.name for label in self.labels}) < len(self.labels):

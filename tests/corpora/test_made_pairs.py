@@ -2,7 +2,7 @@ import pandas as pd
 
 from tameez.corpora.labels import LABELS
 from tameez.corpora.made_pairs import ABUSE_ADDED, LENGTHENED, pair_mixture
-from tameez.corpora.mixture import JOINED, labelled_mixture
+from tameez.corpora.mixture import labelled_mixture
 from tameez.corpora.splits import PublicCorpora
 from tameez.text import lexicon
 from tameez.text.pieces import text_pieces
@@ -32,11 +32,11 @@ def test_made_pairs_differ_by_rude_words_and_leave_the_civil_side_clean(monkeypa
 
 
 def test_joined_posts_keep_the_labels_of_their_one_abusive_part(monkeypatch):
-    monkeypatch.setattr("tameez.corpora.mixture._JOINED_ROWS", 40)
-    table = labelled_mixture(["written-contrasts", JOINED], FewRows()).table.set_index("text")[
+    monkeypatch.setattr("tameez.corpora.mixture._"joined-posts"_ROWS", 40)
+    table = labelled_mixture(["written-contrasts", "joined-posts"], FewRows()).table.set_index("text")[
         ["corpus", *LABELS]
     ]
-    joined, parts = table[table["corpus"] == JOINED], table[table["corpus"] != JOINED]
+    joined, parts = table[table["corpus"] == "joined-posts"], table[table["corpus"] != "joined-posts"]
     assert (joined[list(LABELS)].sum(axis=1) > 0).sum() == 20
     for text, row in joined.iterrows():
         inside = parts[[part in text for part in parts.index]]

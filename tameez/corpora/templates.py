@@ -1,0 +1,62 @@
+"""Model-written templates, filled in to make labelled posts.
+
+`{group.many}` takes a filler of that kind and form, and `[a|b]` one of its choices. Since any group can stand
+in a hateful or a harmless template, a classifier cannot get by on which group is named.
+"""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tameez.text.respelling import respelt
+from tameez.text.romanise import romanise
+
+_SLOT = re.compile(r"\{(\w+\.\w+)\}")
+_CHOICE = re.compile(r"\[([^][]*)\]")
+_DEVANAGARI = re.compile("[\u0900-\u097f]")
+_IN_THE_OTHER_SCRIPT = 0.12  # of fillers, as code-mixed posts have them
+
+Fillers = dict[str, list[list[str]]]  # by slot: each filler's spellings, its own script's first
+
+
+def filled(templates: pd.DataFrame, fillers: pd.DataFrame, times: int, *, in_hindi: bool) -> pd.DataFrame:
+    """Up to `times` posts from each template, and as many in Hinglish from one in Devanagari."""
+    by_slot: Fillers = defaultdict(list)
+    for kind, form, text, variants in fillers[["kind", "form", "text", "variants"]].to_numpy():
+        by_slot[f"{kind}.{form}"].append([text, *filter(None, map(str.strip, variants.split(",")))])
+    chance = random.Random(0)
+    rows = [
+        (post, labels)
+        for template, labels in templates[["text", "labels"]].to_numpy()
+        for _ in range(times)
+        for post in _posts(template, by_slot, in_hindi, chance)
+    ]
+    return pd.DataFrame(rows, columns=["text", "labels"]).drop_duplicates("text")
+
+
+def _posts(template: str, fillers: Fillers, in_hindi: bool, chance: random.Random) -> Iterator[str]:
+    def post(in_devanagari: bool) -> str:
+        # One draw for all slots, so that a post names the same people in every form.
+        draw = chance.random()
+
+        def filler(slot: re.Match[str]) -> str:
+            first, *others = fillers[slot[1]][int(draw * len(fillers[slot[1]]))]
+            if not in_hindi:
+                return chance.choice([first, first, *others])
+            keeps_script = in_devanagari != (chance.random() < _IN_THE_OTHER_SCRIPT)
+            return first if keeps_script or not others else chance.choice(others)
+
+        text = _CHOICE.sub(lambda choice: chance.choice(choice[1].split("|")), template)
+        if in_hindi and not in_devanagari and _DEVANAGARI.search(text):
+            parts = _SLOT.split(text)
+            text = "".join(
+                f"{{{part}}}" if at % 2 else respelt(romanise(part), chance) for at, part in enumerate(parts)
+            )
+        return " ".join(_SLOT.sub(filler, text).split())
+
+    if in_hindi and _DEVANAGARI.search(template):
+        yield post(in_devanagari=True)
+    yield post(in_devanagari=False)

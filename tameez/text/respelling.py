@@ -1,0 +1,52 @@
+"""The many ways in which people spell one Hinglish word, drawn at random to vary training text."""
+
+import random
+import re
+
+_SHORT_FORMS = {
+    word: forms.split("/")
+    for word, forms in (
+        pair.split("=")
+        for pair in """
+        hai=h/he/hain hain=h/hai/he mein=me/m/mai main=mai/me/mein nahi=nhi/nahin/nai ke=k ki=k/ke
+        kar=kr karo=kro karna=krna karte=krte raha=rha rahe=rhe rahi=rhi aur=or par=pr/pe bhi=b
+        hoon=hu/hun yeh=ye woh=vo/wo kyun=kyu/kyo kuch=kuchh bahut=bohot/bht/bahot sab=sb hum=ham
+        chahiye=chahie/chaiye tum=tm mujhe=muje tujhe=tuje
+        """.split()
+    )
+}
+_HABITS = [
+    (re.compile(pattern), spelling)
+    for pattern, spelling in [
+        ("aa", "a"),
+        ("ee", "i"),
+        ("oo", "u"),
+        ("i$", "ee"),
+        (r"(?<=[^aeiou])u(?=[^aeiou])", "oo"),
+        (r"(?<=[^aeiou])a(?=[^aeiou])", "aa"),
+        (r"(?<=..[^aeiou])a(?=[^aeiou])", ""),
+        ("v", "w"),
+        ("w", "v"),
+        ("z", "j"),
+        ("f", "ph"),
+        ("on$", "o"),
+        ("ein$|en$", "e"),
+        ("chh", "ch"),
+    ]
+]
+_WORD = re.compile("[a-z]+")
+
+
+def respelt(text: str, chance: random.Random, share: float = 0.3) -> str:
+    """`text` with about `share` of its words typed another way."""
+
+    def respell(match: re.Match[str]) -> str:
+        word = match[0]
+        if chance.random() >= share:
+            return word
+        forms = _SHORT_FORMS.get(word) or [
+            pattern.sub(spelling, word, 1) for pattern, spelling in _HABITS if pattern.search(word)
+        ]
+        return chance.choice(forms or [word])
+
+    return _WORD.sub(respell, text)
