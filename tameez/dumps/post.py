@@ -23,3 +23,8 @@ class Post:
     problem: str | None = None
     text_field: str | None = None
     id_field: str | None = None
+
+    @property
+    def subject(self) -> Any:
+        """What the models are given. A meme has more to give than its text."""
+        return self.text

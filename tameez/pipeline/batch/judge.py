@@ -31,8 +31,8 @@ def uses_gpu(judge: Judge) -> bool:
     return judge.describe().get("device") == "cuda"
 
 
-def text_to_judge(post: Post) -> str | None:
-    return None if post.problem else post.text
+def text_to_judge(post: Post) -> Any:
+    return None if post.problem else post.subject
 
 
 def row_of(position: int, post: Post, result: Result) -> Row:

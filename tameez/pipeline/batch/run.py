@@ -27,7 +27,7 @@ class Run:
     def __init__(
         self,
         detoxifier: Judge,
-        inputs: Sequence[Path | str] | Texts,
+        inputs: Sequence[Path | str] | Texts | Dump,
         options: Options,
         *,
         warn: Warn,
@@ -52,10 +52,10 @@ class Run:
             settings=settings,
             counts=dict.fromkeys(["read", *STATUSES[options.task]], 0),
         )
-        self.named_paths = [] if isinstance(inputs, Texts) else [Path(path) for path in inputs]
+        self.named_paths = [] if isinstance(inputs, Texts | Dump) else [Path(path) for path in inputs]
         self.dump = (
             inputs
-            if isinstance(inputs, Texts)
+            if isinstance(inputs, Texts | Dump)
             else Dump(inputs, text_column=options.text_column, id_column=options.id_column, warn=self.warn)
         )
         self._reading = Reading(self.dump, options, self.progress)
