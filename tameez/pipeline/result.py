@@ -15,7 +15,7 @@ REASONS = {
     "sexual": "it is sexual abuse",
     "nothing_left": "nothing is left without the abuse",
     "no_safe_rewrite": "no rewrite passed the checks",
-    "empty": "it is empty",
+    "empty": "it has no text",
     "too_long": "it is too long",
     "unsupported_script": "the models cannot read its script",
     "unreadable": "the record is broken",
