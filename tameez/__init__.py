@@ -33,19 +33,33 @@ _HOMES = {
     "train_normalizer": "normalize.training",
     "evaluate_classifier": "benchmark.evaluation",
     "evaluate_normalizer": "benchmark.evaluation",
+    "MemeJudge": "multimodal.judge",
+    "Ocr": "multimodal.ocr.reader",
+    "load_memes": "corpora.memes.loading",
+    "CapsuleRecipe": "multimodal.models.recipes",
+    "OriolRecipe": "multimodal.models.recipes",
+    "ConstantinRecipe": "multimodal.models.recipes",
+    "train_memes": "multimodal.learning.training",
+    "evaluate_memes": "benchmark.memes.evaluation",
 }
-_NEED_TRAINING_LIBRARIES = ("classify", "normalize", "benchmark")
+_NEED_EXTRAS = ("classify", "normalize", "multimodal", "benchmark")
+_EXTRAS = {
+    "MemeJudge": "memes",
+    "Ocr": "memes",
+    "train_memes": "memes,train",
+    "evaluate_memes": "memes,train",
+}
 
 __all__ = [
     "TameezError",
-    *(name for name, home in _HOMES.items() if not home.startswith(_NEED_TRAINING_LIBRARIES)),
+    *(name for name, home in _HOMES.items() if not home.startswith(_NEED_EXTRAS)),
 ]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'tameez' has no attribute {name!r}")
-    with needs_extra("train"):
+    with needs_extra(_EXTRAS.get(name, "train")):
         return getattr(import_module(f"tameez.{_HOMES[name]}"), name)
 
 

@@ -41,9 +41,10 @@ def summarised(runs: Sequence[Run], ours: str, statistic: Callable[[np.ndarray],
     return rows
 
 
-def write_results(folder: Path, rows: list[dict], headline: str) -> None:
+def write_results(folder: Path, rows: list[dict], headline: str, notes: Sequence[str] = ()) -> None:
     (folder / "results.json").write_text(json.dumps(rows, indent=1) + "\n", encoding="utf-8")
-    (folder / "results.md").write_text(markdown_table(rows), encoding="utf-8")
+    text = markdown_table(rows) + "".join(f"{note}\n" for note in notes)
+    (folder / "results.md").write_text(text, encoding="utf-8")
     plotted = [headline, *(name for name in ("accuracy", "sta", "j") if name in rows[0])]
     figure = Figure(figsize=(3 + 3 * len(plotted), 1 + 0.35 * len(rows)), layout="constrained")
     for axes, name in zip(figure.subplots(1, len(plotted), sharey=True), plotted, strict=True):

@@ -1,7 +1,9 @@
 """A benchmark's folder: one small file for each finished run, so that nothing is done twice."""
 
 import re
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,8 +46,7 @@ class RunFolder:
 
     def complete(self, jobs: Sequence[Job]) -> list[Run]:
         """Do what is not done yet. Several processes may share a folder: each takes what no other holds."""
-        for job in jobs:
-            self._finished(job)  # refuse changed settings before hours are spent
+        self.finished(jobs)  # refuse changed settings before hours are spent
         for waits in (False, True):
             for job in jobs:
                 try:
@@ -53,7 +54,17 @@ class RunFolder:
                         self._do(job)
                 except Timeout:
                     continue
+        return self.finished(jobs)
+
+    def finished(self, jobs: Sequence[Job]) -> list[Run]:
         return [run for job in jobs if (run := self._finished(job))]
+
+    @contextmanager
+    def workspace(self, model: str, seed: int) -> Iterator[Path]:
+        """A folder to train a model that is too large to keep. It stays only if the run is stopped."""
+        folder = self.path / "models" / _name(model, seed)
+        yield folder
+        shutil.rmtree(folder, ignore_errors=True)
 
     def model(self, model: str, seed: int, train: Callable[[Path], None]) -> Path:
         """The folder of a trained model, training it first unless that is done."""

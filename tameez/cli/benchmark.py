@@ -66,7 +66,7 @@ def classifiers(
     )
     posts = data.DataChoice(text_column, None, label_column, harmless, corpora).posts(source)
     benchmark_classifiers(posts, output, plan, coupled=coupled)
-    _show(output)
+    show(output)
 
 
 @app.command()
@@ -101,7 +101,7 @@ def normalizers(
         source
     )
     benchmark_normalizers(dataset, output, plan, ablation=ablation)
-    _show(output)
+    show(output)
 
 
 def _plan(
@@ -129,6 +129,6 @@ def _budget(recipe: Path | None, is_quick: bool, encoder: str | None, glove: Pat
     return quick(budget) if is_quick else budget
 
 
-def _show(folder: Path) -> None:
+def show(folder: Path) -> None:
     print(printable((folder / "results.md").read_text(encoding="utf-8")))
     say(f"results.json, results.md and results.png are in {folder}")

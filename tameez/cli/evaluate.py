@@ -14,7 +14,7 @@ from tameez.errors import TameezError, needs_extra
 if TYPE_CHECKING:
     from tameez.benchmark.evaluation import Evaluation
 
-app = typer.Typer(help="Measure a classifier or a normalizer.", no_args_is_help=True)
+app = typer.Typer(help="Measure a classifier, a normalizer or a model of memes.", no_args_is_help=True)
 
 Sources = Annotated[
     list[str],
@@ -45,7 +45,7 @@ def classifier_command(
     corpora: data.Corpora = None,
 ) -> None:
     """Accuracy, macro-F1, figures by class and the confusion matrix of the product's own flags."""
-    _check_new(details)
+    check_new(details)
     with needs_extra("train"):
         from tameez.benchmark.evaluation import evaluate_classifier
         from tameez.benchmark.reports import classifier_report
@@ -57,7 +57,7 @@ def classifier_command(
     evaluations = {
         source: evaluate_classifier(posts, detoxifier, split=split) for source, posts in datasets.items()
     }
-    _show(evaluations, None if as_json else classifier_report, worst, details)
+    show(evaluations, None if as_json else classifier_report, worst, details)
 
 
 @app.command("normalizer")
@@ -79,7 +79,7 @@ def normalizer_command(
     corpora: data.Corpora = None,
 ) -> None:
     """STA, SIM, J, BLEU and chrF for the rewrites of pairs, or of a labelled corpus's abusive posts."""
-    _check_new(details)
+    check_new(details)
     with needs_extra("train"):
         from tameez.benchmark.evaluation import evaluate_normalizer
         from tameez.benchmark.reports import normalizer_report
@@ -100,7 +100,7 @@ def normalizer_command(
         )
         for source, dataset in datasets.items()
     }
-    _show(evaluations, None if as_json else normalizer_report, worst, details)
+    show(evaluations, None if as_json else normalizer_report, worst, details)
 
 
 @app.command()
@@ -112,7 +112,7 @@ def attention(
     normalizer: Normalizer = None,
 ) -> None:
     """Draw where the normalizer looks as it writes each token."""
-    _check_new(output)
+    check_new(output)
     with needs_extra("train"):
         from tameez.benchmark.heat_map import draw_attention
 
@@ -120,14 +120,14 @@ def attention(
     say(f"Wrote {output}")
 
 
-def _check_new(file: Path | None) -> None:
+def check_new(file: Path | None) -> None:
     if file and file.exists():
         raise TameezError(f"{file} exists. Name another file, or delete it.")
     if file and not file.parent.is_dir():
         raise TameezError(f"The folder {file.parent} does not exist. Make it, or name another file.")
 
 
-def _show(
+def show(
     evaluations: dict[str, "Evaluation"], report: Callable | None, worst: int, details: Path | None
 ) -> None:
     if details:

@@ -8,7 +8,19 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from tameez.cli import benchmark, collect, corpora, detox, evaluate, report, serve, train
+from tameez.cli import (
+    benchmark,
+    collect,
+    corpora,
+    detox,
+    evaluate,
+    measure_memes,
+    memes,
+    report,
+    serve,
+    train,
+    train_memes,
+)
 from tameez.cli.terminal import say
 from tameez.errors import TameezError
 
@@ -55,8 +67,12 @@ def _show_version(asked: bool) -> None:
 app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(detox.detox)
 app.command()(detox.classify)
+app.command()(memes.memes)
 app.command()(report.report)
 app.command()(serve.serve)
+train.app.command("memes")(train_memes.memes)
+evaluate.app.command("memes")(measure_memes.evaluate)
+benchmark.app.command("memes")(measure_memes.benchmark)
 app.add_typer(collect.app, name="collect")
 app.add_typer(corpora.app, name="corpora")
 app.add_typer(train.app, name="train")

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from tameez.corpora.datasets import Dataset, Labelled, Pairs
 
 app = typer.Typer(
-    help="Train a classifier or a normalizer. The same command again resumes.", no_args_is_help=True
+    help="Train a classifier, a normalizer or a model of memes. The same command again resumes.",
+    no_args_is_help=True,
 )
 
 
@@ -40,7 +41,7 @@ class Cell(StrEnum):
     rnn = "rnn"
 
 
-def _model(name: str, help: str, metavar: str | None = None) -> Any:
+def model_option(name: str, help: str, metavar: str | None = None) -> Any:
     return typer.Option(name, help=help, metavar=metavar, rich_help_panel="Model", show_default=False)
 
 
@@ -53,7 +54,7 @@ Epochs = Annotated[
     int | None, typer.Option(min=1, help="Passes over the data; by default, enough for its size.")
 ]
 Seed = Annotated[int | None, typer.Option(min=0, help="1 by default. It does not change the splits.")]
-StartFrom = Annotated[str | None, _model("--start-from", "Go on from a trained model.", "DIR|bundled")]
+StartFrom = Annotated[str | None, model_option("--start-from", "Go on from a trained model.", "DIR|bundled")]
 
 
 @app.command()
@@ -65,12 +66,12 @@ def classifier(
     seed: Seed = None,
     start_from: StartFrom = None,
     encoder: Annotated[
-        str | None, _model("--encoder", "A BERT-family model's name or folder.", "NAME")
+        str | None, model_option("--encoder", "A BERT-family model's name or folder.", "NAME")
     ] = None,
-    head: Annotated[Head | None, _model("--head", "capsule by default; lstm with --glove.")] = None,
+    head: Annotated[Head | None, model_option("--head", "capsule by default; lstm with --glove.")] = None,
     glove: Annotated[
         str | None,
-        _model("--glove", "In place of an encoder: GloVe's vectors, or the corpus's.", "FILE|corpus"),
+        model_option("--glove", "In place of an encoder: GloVe's vectors, or the corpus's.", "FILE|corpus"),
     ] = None,
     text_column: TextColumn = None,
     label_column: LabelColumns = None,
@@ -82,14 +83,14 @@ def classifier(
         raise TameezError("--start-from keeps that model's shape. Leave out --encoder, --head and --glove.")
     if encoder and glove:
         raise TameezError("--glove takes the place of an encoder. Give only one of the two.")
-    with _running(output):
+    with running(output):
         with needs_extra("train"):
             from tameez.classify.training import train_classifier
 
         from tameez.classify.recipe import ClassifierRecipe
         from tameez.training.recipes import checked, read_recipe
 
-        changes = _given(encoder=encoder, head=head and head.value, schedule=_given(epochs=epochs, seed=seed))
+        changes = given(encoder=encoder, head=head and head.value, schedule=given(epochs=epochs, seed=seed))
         if glove or encoder:
             changes["word_vectors"] = glove or ""
         if glove and not recipe_file:
@@ -99,10 +100,10 @@ def classifier(
             read_recipe(recipe_file, ClassifierRecipe) if recipe_file else ClassifierRecipe(), changes
         )
         posts = DataChoice(text_column, None, label_column, harmless, corpora).posts(data)
-        _tell(f"Posts: {_counts(posts)}. Labels: {', '.join(posts.labels)}.")
+        tell(f"Posts: {counts(posts)}. Labels: {', '.join(posts.labels)}.")
         train_classifier(output, recipe, posts=posts, start_from=start_from)
-    if _is_main_process():
-        for label, dev in _dev_figures(output).items():
+    if is_main_process():
+        for label, dev in dev_figures(output).items():
             if dev["rows"]:
                 say(f"{label}: macro-F1 {dev['macro_f1']:.1f} on {dev['rows']:,} dev posts.")
         _say_how_to_run("--classifier", str(output))
@@ -121,11 +122,11 @@ def normalizer(
     seed: Seed = None,
     start_from: StartFrom = None,
     classifier: Annotated[
-        str | None, _model("--classifier", "The classifier to couple to, not the bundled one.", "DIR")
+        str | None, model_option("--classifier", "The classifier to couple to, not the bundled one.", "DIR")
     ] = None,
-    cell: Annotated[Cell | None, _model("--cell", "gru by default. rnn reads one way only.")] = None,
-    no_attention: Annotated[bool, _model("--no-attention", "No attention, and so no copying.")] = False,
-    no_copy: Annotated[bool, _model("--no-copy", "No copy mechanism.")] = False,
+    cell: Annotated[Cell | None, model_option("--cell", "gru by default. rnn reads one way only.")] = None,
+    no_attention: Annotated[bool, model_option("--no-attention", "No attention, and so no copying.")] = False,
+    no_copy: Annotated[bool, model_option("--no-copy", "No copy mechanism.")] = False,
     text_column: TextColumn = None,
     civil_column: CivilColumn = None,
     label_column: LabelColumns = None,
@@ -133,31 +134,31 @@ def normalizer(
     corpora: Corpora = None,
 ) -> None:
     """Train a normalizer on rewrite pairs, on labelled posts alone by cycle losses, or on both."""
-    shape = _given(cell=cell.value, bidirectional=cell != Cell.rnn) if cell else {}
+    shape = given(cell=cell.value, bidirectional=cell != Cell.rnn) if cell else {}
     shape |= {"attention": False, "copy": False} if no_attention else {"copy": False} if no_copy else {}
     if start_from and shape:
         raise TameezError(
             "--start-from keeps that model's shape. Leave out --cell, --no-attention and --no-copy."
         )
-    with _running(output):
+    with running(output):
         with needs_extra("train"):
             from tameez.normalize.training import train_normalizer
 
         from tameez.normalize.recipe import NormalizerRecipe
         from tameez.training.recipes import checked, read_recipe
 
-        changes = {"architecture": shape, "schedule": _given(epochs=epochs, seed=seed)}
+        changes = {"architecture": shape, "schedule": given(epochs=epochs, seed=seed)}
         recipe = checked(
             read_recipe(recipe_file, NormalizerRecipe) if recipe_file else NormalizerRecipe(), changes
         )
         choice = DataChoice(text_column, civil_column, label_column, harmless, corpora)
         pairs, posts = _pairs_and_posts(data, posts_data, choice)
-        _tell(f"Pairs: {_counts(pairs)}. Labelled posts: {_counts(posts)}.")
+        tell(f"Pairs: {counts(pairs)}. Labelled posts: {counts(posts)}.")
         train_normalizer(
             output, recipe, pairs=pairs, posts=posts, classifier=classifier, start_from=start_from
         )
-    if _is_main_process():
-        dev = _dev_figures(output)
+    if is_main_process():
+        dev = dev_figures(output)
         against = "your rewrites" if pairs else "the originals"
         say(f"On dev, {dev['civil']:.0%} of rewrites pass the classifier; {dev['copied']:.0%} are copies.")
         say(f"Their chrF against {against} is {100 * dev['chrf']:.1f}.")
@@ -180,12 +181,12 @@ def _pairs_and_posts(
 
 
 @contextmanager
-def _running(output: Path) -> Iterator[None]:
+def running(output: Path) -> Iterator[None]:
     from tameez.training.folders import CHECKPOINT, check_output
 
     check_output(output)  # before a corpus is downloaded
     try:
-        with plain_messages(_is_main_process()):
+        with plain_messages(is_main_process()):
             yield
     except (KeyboardInterrupt, OSError) as error:
         if (output / CHECKPOINT).exists():
@@ -193,32 +194,35 @@ def _running(output: Path) -> Iterator[None]:
         raise
 
 
-def _given(**options: object) -> dict[str, Any]:
+def given(**options: object) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _is_main_process() -> bool:
+def is_main_process() -> bool:
     """`accelerate launch` numbers its processes."""
     return os.environ.get("RANK", "0") == "0"
 
 
-def _tell(message: str) -> None:
-    if _is_main_process():
+def tell(message: str) -> None:
+    if is_main_process():
         say(message)
 
 
-def _counts(data: "Dataset | None") -> str:
+def counts(data: "Dataset | None") -> str:
     if data is None:
         return "none"
     return ", ".join(f"{len(data.split(split)):,} {split}" for split in ("train", "dev", "test"))
 
 
-def _dev_figures(folder: Path) -> dict[str, Any]:
+def dev_figures(folder: Path) -> dict[str, Any]:
     from tameez.runtime.folder import CONFIG
 
     return json.loads((folder / CONFIG).read_bytes())["made_from"]["dev"]
 
 
+def quoted(*options: str) -> str:
+    return subprocess.list2cmdline(options) if os.name == "nt" else shlex.join(options)
+
+
 def _say_how_to_run(*options: str) -> None:
-    quoted = subprocess.list2cmdline(options) if os.name == "nt" else shlex.join(options)
-    say(f'Run the model with: tameez detox {quoted} --text "a post"')
+    say(f'Run the model with: tameez detox {quoted(*options)} --text "a post"')

@@ -1,0 +1,116 @@
+"""`tameez evaluate memes` and `tameez benchmark memes`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tameez.cli import benchmark as benchmarks
+from tameez.cli import evaluate as evaluations
+from tameez.cli.data_options import Corpora, Harmless
+from tameez.cli.meme_options import Data, Engine, Languages, OcrEngine, chosen_ocr
+from tameez.cli.memes import Model
+from tameez.cli.messages import plain_messages
+from tameez.cli.terminal import say
+from tameez.errors import TameezError, needs_extra
+
+ReadBy = Annotated[
+    Engine | None, typer.Option("--ocr", help="Read the images even where the corpus has their text.")
+]
+Sheet = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the best and worst verdicts.")]
+Rows = Annotated[
+    list[str] | None, typer.Option("--model", metavar="ROW", help="Only rows that start so. Repeatable.")
+]
+StandIns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--stand-in", metavar="vgg16=NAME", help="Another image encoder in one's place. Repeatable."
+    ),
+]
+ImageWeights = Annotated[
+    list[str] | None, typer.Option(metavar="vgg16=FILE", help="An image encoder's weights. Repeatable.")
+]
+
+
+def evaluate(
+    data: Data,
+    model: Model = None,
+    classifier: evaluations.Classifier = None,
+    ocr: ReadBy = None,
+    language: Languages = None,
+    split: evaluations.Split = "test",
+    worst: evaluations.Worst = 0,
+    sheet: Sheet = None,
+    as_json: evaluations.AsJson = False,
+    details: evaluations.Details = None,
+    harmless: Harmless = None,
+    corpora: Corpora = None,
+) -> None:
+    """Accuracy and macro-F1 on labelled memes, beside chance. With --ocr, how well it reads too."""
+    for file in (sheet, details):
+        evaluations.check_new(file)
+    reader = chosen_ocr(ocr, language)
+    with needs_extra("train"):
+        from tameez.benchmark.memes.contact_sheet import check_sheet_name, draw_contact_sheet
+        from tameez.benchmark.memes.evaluation import evaluate_memes, memes_report
+
+    from tameez.corpora.memes.loading import load_memes
+    from tameez.multimodal.judge import MemeJudge
+
+    if sheet:
+        check_sheet_name(sheet)
+    with plain_messages():
+        judge = MemeJudge(model, classifier=classifier, ocr=reader)
+        memes = load_memes(data, harmless=harmless, corpora=corpora)
+        evaluation = evaluate_memes(memes, judge, split=split, read_images=ocr is not None)
+    evaluations.show({data: evaluation}, None if as_json else memes_report, worst, details)
+    if sheet:
+        draw_contact_sheet(evaluation, sheet)
+        say(f"Wrote {sheet}")
+
+
+def benchmark(
+    data: Data,
+    output: benchmarks.Output,
+    quick: benchmarks.Quick = False,
+    seeds: benchmarks.Seeds = None,
+    model: Rows = None,
+    recipe: benchmarks.Recipe = None,
+    stand_in: StandIns = None,
+    image_weights: ImageWeights = None,
+    ocr: OcrEngine = None,
+    language: Languages = None,
+    harmless: Harmless = None,
+    corpora: Corpora = None,
+) -> None:
+    """Constantin's and Oriol's models of memes and ours, beside chance and the majority class."""
+    changes = {
+        "stand_ins": _pairs(stand_in, "--stand-in"),
+        "image_weights": _pairs(image_weights, "--image-weights"),
+    }
+    reader = chosen_ocr(ocr, language)
+    with needs_extra("train"):
+        from tameez.benchmark.memes import rows
+        from tameez.benchmark.memes.suite import MemePlan, benchmark_memes
+
+    from tameez.corpora.memes.loading import load_memes
+    from tameez.training.recipes import checked, read_recipe
+
+    budget = checked(read_recipe(recipe, rows.MemeBudget) if recipe else rows.MemeBudget(), changes)
+    plan = MemePlan(
+        budget=rows.quick(budget) if quick else budget,
+        seeds=seeds or (1 if quick else 3),
+        models=model or (),
+        ocr=reader,
+        report=say,
+    )
+    with plain_messages():
+        benchmark_memes(load_memes(data, harmless=harmless, corpora=corpora), output, plan)
+    benchmarks.show(output)
+
+
+def _pairs(settings: list[str] | None, option: str) -> dict[str, str]:
+    parts = [setting.partition("=") for setting in settings or []]
+    if not all(name and value for name, _, value in parts):
+        raise TameezError(f"{option} takes an encoder, = and a value, as in vgg16=VALUE.")
+    return {name: value for name, _, value in parts}

@@ -1,0 +1,91 @@
+"""`tameez memes`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tameez.cli import detox as shared
+from tameez.cli.meme_options import Languages, OcrEngine, chosen_ocr
+from tameez.cli.messages import plain_messages
+from tameez.cli.terminal import typed_words, warn
+from tameez.errors import TameezError
+from tameez.pipeline.batch.options import Options
+
+
+def _reading(name: str, help: str, metavar: str = "NAME") -> typer.models.OptionInfo:
+    return typer.Option(name, help=help, metavar=metavar, rich_help_panel="Reading", callback=typed_words)
+
+
+Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Images, folders, or tables of paths.")]
+Caption = Annotated[str | None, _reading("--caption", "What was posted with the images.", "TEXT")]
+ImageColumn = Annotated[str | None, _reading("--image-column", "A table's column of paths.")]
+TextColumn = Annotated[str | None, _reading("--text-column", "The images' words, in place of OCR.")]
+CaptionColumn = Annotated[str | None, _reading("--caption-column", "What was posted with each image.")]
+Model = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="A trained model of memes, in its folder.", rich_help_panel="Models"),
+]
+
+
+def memes(
+    paths: Paths,
+    caption: Caption = None,
+    image_column: ImageColumn = None,
+    text_column: TextColumn = None,
+    caption_column: CaptionColumn = None,
+    ocr: OcrEngine = None,
+    language: Languages = None,
+    sample: shared.Sample = None,
+    seed: shared.Seed = 0,
+    strict: shared.Strict = False,
+    output: shared.Output = None,
+    force: shared.Force = False,
+    resume: shared.Resume = False,
+    raw_csv: shared.RawCsv = False,
+    model: Model = None,
+    classifier: shared.Classifier = None,
+    threshold: shared.Threshold = None,
+    workers: shared.Workers = None,
+) -> None:
+    """Read the words in memes, and flag the abusive ones. Without --model, the picture is not judged."""
+    file = None if output == Path("-") else output
+    if file is None and (resume or raw_csv):
+        raise TameezError(f"{'--resume' if resume else '--raw-csv'} needs an output file. Add -o FILE.")
+    if model and workers is None:
+        workers = 1  # each would hold its own copy of a model that can take gigabytes
+    options = Options(
+        task="classify", sample=sample, seed=seed, strict=strict, raw_csv=raw_csv, workers=workers
+    )
+    thresholds, reader = shared.parse_thresholds(threshold or []), chosen_ocr(ocr, language)
+
+    from tameez.cli import results
+    from tameez.cli.progress import ProgressReport
+    from tameez.multimodal.files import Columns, MemeDump
+    from tameez.multimodal.judge import MemeJudge
+    from tameez.pipeline.batch.run import Run
+
+    dump = MemeDump(paths, Columns(image_column, text_column, caption_column), caption)
+    judge = MemeJudge(model, classifier=classifier, ocr=reader, thresholds=thresholds)
+    report, total = ProgressReport(), min(len(dump.memes), sample or len(dump.memes))
+
+    def progress(stage: str, done: int, share: float | None) -> None:
+        report(stage, done, done / total if stage == run.stage else share)
+
+    run = Run(judge, dump, options, warn=warn, progress=progress)
+    run.summary.settings |= {
+        "caption": caption,
+        "image_column": image_column,
+        "text_column": text_column,
+        "caption_column": caption_column,
+    }
+    for note in dump.notes:
+        run.warn(note)
+    with plain_messages():
+        if file:
+            results.to_file(run, report, file, force=force, resume=resume)
+        elif output is None and sys.stdout.isatty():
+            results.to_terminal(run, report)
+        else:
+            results.to_pipe(run, report)

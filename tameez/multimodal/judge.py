@@ -1,0 +1,131 @@
+"""The way of a meme: read its words, and judge them, with its picture if the model sees one."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tameez.dumps.post import LONGEST_POST
+from tameez.errors import TameezError
+from tameez.multimodal.files import Meme
+from tameez.multimodal.images import UnreadableImageError, image_bytes, picture
+from tameez.multimodal.ocr.reader import Ocr, Words
+from tameez.multimodal.trained import MemeModel
+from tameez.pipeline.detoxifier import Detoxifier
+from tameez.pipeline.result import Result, SkippedReason
+from tameez.text.scripts import script_of
+
+
+class MemeJudge:
+    """Judges memes by their words with a text classifier, or with `model`, a trained model of memes."""
+
+    def __init__(
+        self,
+        model: Path | str | None = None,
+        *,
+        classifier: Path | str | None = None,
+        ocr: Ocr | None = None,
+        thresholds: Mapping[str, float] | None = None,
+    ) -> None:
+        if model is not None and classifier is not None:
+            raise TameezError("--model takes the place of --classifier. Give only one of the two.")
+        self.ocr = ocr or Ocr()
+        self._thresholds = dict(thresholds or {})
+        self._folders = [None if path is None else Path(path).resolve() for path in (model, classifier)]
+        self._model = Detoxifier(classifier, thresholds=thresholds) if model is None else MemeModel(model)
+        for name, threshold in self._thresholds.items():
+            if name not in self.labels:
+                raise TameezError(f"There is no label {name!r}. Choose from: {', '.join(self.labels)}.")
+            if not isinstance(threshold, int | float) or not 0 <= threshold <= 1:
+                raise TameezError(f"The threshold for {name} is {threshold!r}. Give a number from 0 to 1.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        model, classifier = self._folders
+        return partial(type(self), classifier=classifier, ocr=self.ocr, thresholds=self._thresholds), (model,)
+
+    @property
+    def labels(self) -> list[str]:
+        return self._model.labels if isinstance(self._model, Detoxifier) else self._model.config.classes[1:]
+
+    @property
+    def classes(self) -> list[str] | None:
+        """A trained model's classes, the harmless one first."""
+        return None if isinstance(self._model, Detoxifier) else self._model.config.classes
+
+    def describe(self) -> dict[str, Any]:
+        """Everything that decides a result."""
+        if isinstance(self._model, Detoxifier):
+            models = {key: value for key, value in self._model.describe().items() if key != "normalizer"}
+        else:
+            folder = self._model.folder
+            models = {"memes": {"name": folder.name, "digest": folder.digest}, "thresholds": self._thresholds}
+        return models | {"ocr": self.ocr.describe()}
+
+    def classify(self, image: Path | str, *, text: str | None = None, caption: str | None = None) -> Result:
+        """`text` is the image's words, if they need not be read. `caption` is what was posted with it."""
+        name = os.fspath(image)
+        try:
+            content = image_bytes(image)
+            words = self.ocr.read(content) if text is None else Words(text)
+            if isinstance(self._model, Detoxifier):
+                result = _by_words(self._model, words.text, caption)
+            else:
+                result = self._by_model(self._model, words.text, caption, content)
+        except UnreadableImageError:
+            return Result(id=name, text=text, script="latin", status="skipped", reason="unreadable")
+        result = replace(result, id=name, text=words.text, script=script_of(words.text[:LONGEST_POST]))
+        # What was seen may be enough to flag a meme, but all of it must be seen to call it clean.
+        if result.status != "flagged" and (reason := self._blind_spot(words, result) or result.reason):
+            return replace(result, status="skipped", scores=None, reason=reason)
+        return result
+
+    def classify_many(self, memes: Iterable[Meme | None]) -> Iterator[Result]:
+        """For a batch run, in which None stands for a record that could not be read."""
+        for meme in memes:
+            if meme is None:
+                yield Result(id="", text=None, script="latin", status="skipped")
+            else:
+                yield self.classify(meme.image, text=meme.text, caption=meme.caption)
+
+    detox_many = classify_many  # a run asks for both, and a picture is never rewritten
+
+    def _blind_spot(self, words: Words, result: Result) -> SkippedReason | None:
+        config = self._model.config if isinstance(self._model, MemeModel) else None
+        if config and not config.text:
+            return None
+        if not words.is_legible or result.script == "other":
+            return "unsupported_script"
+        return None if (config and config.image) or any(map(str.isalpha, words.text)) else "empty"
+
+    def _by_model(self, model: MemeModel, text: str, caption: str | None, content: bytes) -> Result:
+        said = "\n".join(filter(None, [text, caption]))
+        if not model.config.image and not said.strip():
+            return Result(id="", text=text, script="latin", status="skipped", reason="empty")
+        probabilities = model.probabilities(said, picture(content))
+        scores = {name: round(float(p), 4) for name, p in zip(self.labels, probabilities[1:], strict=True)}
+        likeliest = model.config.classes[probabilities.argmax()]
+        flags = [
+            name
+            for name, score in scores.items()
+            if (score >= self._thresholds[name] if name in self._thresholds else name == likeliest)
+        ]
+        status = "flagged" if flags else "clean"
+        return Result(id="", text=text, script="latin", status=status, scores=scores, flags=flags)  # type: ignore[arg-type]
+
+
+def _by_words(detoxifier: Detoxifier, text: str, caption: str | None) -> Result:
+    """Each label takes its highest score, since a harmless caption would dilute the image's words."""
+    parts = [text, caption, f"{caption}\n{text}"] if caption else [text]
+    results = [detoxifier.classify(part) for part in parts]
+    scored = [result.scores for result in results if result.scores]
+    flags = [label for label in detoxifier.labels if any(label in result.flags for result in results)]
+    if not flags and (unread := [result for result in results[:2] if result.reason not in (None, "empty")]):
+        return unread[0]
+    if not scored:
+        return results[0]
+    scores = {label: max(each[label] for each in scored) for label in detoxifier.labels}
+    return replace(
+        results[0], status="flagged" if flags else "clean", scores=scores, flags=flags, reason=None
+    )

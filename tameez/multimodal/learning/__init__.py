@@ -1,0 +1,1 @@
+"""Training a multimodal model on the shared loop."""

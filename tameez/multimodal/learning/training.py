@@ -1,0 +1,90 @@
+"""Training a model of memes, in up to three stages of the shared loop."""
+
+import logging
+from pathlib import Path
+
+import msgspec
+import torch
+from accelerate import PartialState
+from msgspec.structs import replace
+
+from tameez.corpora.memes.dataset import Memes
+from tameez.errors import TameezError
+from tameez.metrics.classification import macro_f1
+from tameez.multimodal.learning.tasks import MatchingTask, MemeTask
+from tameez.multimodal.models.building import new_network, starting_point
+from tameez.multimodal.models.image_encoder import weights_file
+from tameez.multimodal.models.recipes import FAMILIES, CapsuleRecipe, MemeRecipe, OriolRecipe
+from tameez.multimodal.ocr.reader import Ocr
+from tameez.multimodal.usable import usable
+from tameez.training.folders import STAGES, check_output
+from tameez.training.loop import train
+from tameez.training.recipes import checked
+
+_logger = logging.getLogger(__name__)
+
+
+def train_memes(
+    folder: Path | str, recipe: MemeRecipe | None = None, *, memes: Memes, ocr: Ocr | None = None
+) -> None:
+    """Train into `folder`, or go on from the checkpoint there. `MemeJudge(folder)` runs it.
+
+    The recipe's type picks the family, and is ours by default. `ocr` reads the memes that have no text.
+    """
+    folder, recipe = Path(folder), recipe or CapsuleRecipe()
+    if type(recipe) not in FAMILIES.values() or not isinstance(memes, Memes):
+        raise TameezError(
+            "Give what load_memes returns, and a CapsuleRecipe, OriolRecipe or ConstantinRecipe."
+        )
+    recipe = checked(recipe)
+    memes.check_trainable()
+    check_output(folder)
+    if recipe.inputs != "text":
+        weights_file(recipe.image_encoder, recipe.image_weights)  # before an hour of OCR
+    memes = usable(memes.without("test"), None if recipe.inputs == "image" else ocr or Ocr())
+    task = fitted(folder, recipe, memes)
+    if PartialState().is_main_process:
+        gold, predicted = memes.gold("dev"), task.probabilities("dev").argmax(1)
+        task.network.config.made_from = {
+            "recipe": msgspec.to_builtins(recipe),
+            "rows": memes.training_rows(),
+            "started_from": starting_point(recipe),
+            "dev": {"rows": len(gold), "macro_f1": macro_f1(gold, predicted, len(memes.classes))},
+        }
+        task.network.save(folder)
+
+
+def fitted(folder: Path, recipe: MemeRecipe, memes: Memes) -> MemeTask:
+    """The last stage's task, whose network has its best epoch's weights. `memes` must be `usable`."""
+    memes.check_trainable()
+    network = new_network(recipe, memes).to(PartialState().device)
+    identity = [recipe, memes.digest(), starting_point(recipe)]
+    epochs, unfreeze_at = recipe.schedule.epochs or 1, recipe.unfreeze_at
+    if unfreeze_at is not None and not any(
+        list(encoder.top_layers().parameters()) for encoder in (network.text, network.image) if encoder
+    ):
+        raise TameezError(
+            "Nothing here can be unfrozen: only a BERT, a VGG or a ResNet can. Leave out --unfreeze-at."
+        )
+
+    def stage(kind: type[MemeTask], encoders_learn: bool) -> MemeTask:
+        network.let_encoders_learn(encoders_learn)
+        torch.manual_seed(recipe.schedule.seed)
+        task = kind(network, memes, recipe, identity)
+        task.prepare()
+        return task
+
+    def train_first(task: MemeTask, name: str, epochs: int) -> None:
+        _logger.info("Stage: %s.", name)
+        train(task, replace(recipe.schedule, epochs=epochs, patience=epochs), folder / STAGES / name)
+
+    if isinstance(recipe, OriolRecipe) and recipe.matching_epochs:
+        train_first(stage(MatchingTask, True), "matching", recipe.matching_epochs)
+    # Made before the frozen stage, which can then start from the base's outputs that this one keeps.
+    last = stage(MemeTask, unfreeze_at is not None)
+    if unfreeze_at:
+        train_first(stage(MemeTask, False), "frozen", unfreeze_at)
+        network.let_encoders_learn(True)
+        _logger.info("Stage: fine-tuning.")
+    train(last, replace(recipe.schedule, epochs=epochs - (unfreeze_at or 0)), folder)
+    return last

@@ -1,0 +1,1 @@
+"""The three multimodal models, and the encoders that they share."""

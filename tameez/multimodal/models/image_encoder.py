@@ -1,0 +1,74 @@
+"""A timm model, parted into a base that never learns and a top that may."""
+
+from pathlib import Path
+from typing import Any
+
+import timm
+from huggingface_hub import hf_hub_download
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from tameez.errors import TameezError
+from tameez.multimodal.config import ImageInput
+
+
+class ImageEncoder(nn.Module):
+    """The top is VGG's two dense layers, or a ResNet's last block. Other models have none."""
+
+    def __init__(self, name: str, weights: str = "") -> None:
+        super().__init__()
+        self.model: Any = _pretrained(name, weights_file(name, weights))
+        self.last_block: nn.Module = nn.Identity()
+        if isinstance(self.model, timm.models.ResNet):
+            self.last_block = self.model.layer4.pop(-1)
+        about = self.model.pretrained_cfg
+        self.input = ImageInput(
+            encoder=name, size=about["input_size"][-1], mean=about["mean"], deviation=about["std"]
+        )
+        self.size: int = self.model.head_hidden_size
+
+    def top_layers(self) -> nn.Module:
+        return self.model.pre_logits if isinstance(self.model, timm.models.VGG) else self.last_block
+
+    def base(self, pixels: Tensor) -> Tensor:
+        """(batch, 3, side, side) -> feature maps."""
+        return self.model.forward_features(pixels)
+
+    def top(self, maps: Tensor) -> Tensor:
+        """Feature maps -> (batch, size)."""
+        return self.model.forward_head(self.last_block(maps), pre_logits=True)
+
+
+def weights_file(name: str, weights: str = "") -> Path:
+    """The user's file, or the download. Only safetensors are read, and nothing stands in for them."""
+    if not timm.is_model(name.removeprefix("timm/")):
+        raise TameezError(f"timm has no model {name!r}. Give a name such as timm/resnet50.a1_in1k.")
+    if weights:
+        if not Path(weights).is_file() or Path(weights).suffix != ".safetensors":
+            raise TameezError(f"{weights} is not a .safetensors file. Give the weights of {name} as one.")
+        return Path(weights)
+    try:
+        repository = timm.models.get_pretrained_cfg(name.removeprefix("timm/")).hf_hub_id  # type: ignore[union-attr]
+        return Path(hf_hub_download(repository or name, "model.safetensors"))
+    except Exception as error:  # the hub's client raises its own errors, and those of its HTTP library
+        raise TameezError(
+            f"Cannot get the weights of {name}: {str(error).strip().partition('.')[0][:200]}. "
+            "Check the network, give their file with --image-weights, or name another image encoder."
+        ) from error
+
+
+def _pretrained(name: str, file: Path) -> nn.Module:
+    try:
+        # With its classifier, since timm would otherwise let missing weights stay random.
+        model: Any = timm.create_model(
+            name.removeprefix("timm/"),
+            pretrained=True,
+            pretrained_cfg_overlay={"file": str(file), "custom_load": False},
+        )
+    except (RuntimeError, SafetensorError, OSError, KeyError) as error:
+        raise TameezError(
+            f"{file} does not hold the weights of {name} ({' '.join(str(error).split())[:200]}). "
+            "Give that model's whole file, or name the file's own model as the image encoder."
+        ) from error
+    model.reset_classifier(0)
+    return model
