@@ -52,6 +52,15 @@ def test_a_threshold_moves_the_flag():
     assert record["flags"] == ["offensive"]
 
 
+@pytest.mark.parametrize("task", ["detox", "classify"])
+def test_terms_and_the_first_stage_reach_the_models(posts, tmp_path, task):
+    (tmp_path / "terms.toml").write_text('block = ["morning"]', encoding="utf-8")
+    flags = ["--terms", tmp_path / "terms.toml", "--no-first-stage", "--device", "cpu", "--workers", 2]
+    assert tameez(task, posts, "-o", tmp_path / "out.jsonl", *flags).exit_code == 0
+    summary = json.loads((tmp_path / "out.jsonl.summary.json").read_bytes())
+    assert (summary["flags"]["offensive"], summary["models"]["first_stage"]) == (2, False)
+
+
 def test_a_file_goes_to_a_file(posts, tmp_path):
     output = tmp_path / "out.csv"
     result = tameez("detox", posts, "-o", output)
@@ -85,6 +94,9 @@ def test_publish_and_sample_reach_the_run(posts):
         (["posts.csv", "--threshold", "offensive"], "offensive=0.8"),
         (["posts.csv", "--threshold", "offensive=nan"], "offensive=0.8"),
         (["posts.csv", "--threshold", "nope=0.5"], "nope"),
+        (["posts.csv", "--workers", "0"], "from 1 to"),
+        (["posts.csv", "--engine", "ray"], "Add -o FOLDER"),
+        (["posts.csv", "--ray-address", "auto"], "--engine ray"),
         (["posts.csv", "--classifier", "nowhere"], "nowhere"),
     ],
 )

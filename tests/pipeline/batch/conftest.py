@@ -1,5 +1,7 @@
 import json
 import runpy
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,22 @@ TEXTS = ["what a fine day", "the damn bus is late", "pay up or else", "", "เคเค
 @pytest.fixture
 def stand_in():
     return StandIn
+
+
+@pytest.fixture
+def mortal(monkeypatch, tmp_path):
+    """Makes a `Mortal`, whose module other processes find on the path that they inherit."""
+    monkeypatch.syspath_prepend(STAND_IN.parent)
+    return partial(import_module("mortal").Mortal, tmp_path / "notes")
+
+
+@pytest.fixture
+def long_dump(write_dump):
+    """Distinct posts without ids, a broken line, a notice, and a column that comes late."""
+    records = [{"text": f"{TEXTS[n % 5]} {n}", "likes": n} for n in range(1500)]
+    records[700] = '{"text": "cut sh'
+    records[1400] |= {"likes": 0.5, "late": True}
+    return write_dump([*records, {"limit": {"track": 3}}], "long.jsonl")
 
 
 @pytest.fixture
@@ -42,18 +60,18 @@ def dump(write_dump):
 
 @pytest.fixture
 def run():
-    """`run_dump` with the stand-in, taking the options as keywords."""
+    """`run_dump` with the stand-in and one worker, taking the options as keywords."""
 
-    def call(inputs, output, *, judge=None, force=False, resume=False, progress=None, **options):
+    def call(inputs, output, *, judge=None, force=False, resume=False, progress=None, warn=None, **options):
         return run_dump(
             judge or StandIn(),
             inputs,
             output,
-            Options(**options),
+            Options(**{"workers": 1} | options),
             force=force,
             resume=resume,
             progress=progress,
-            warn=lambda message: None,
+            warn=warn or (lambda message: None),
         )
 
     return call
