@@ -100,7 +100,7 @@ def shard_files(
     start.context.max_consecutive_actor_init_deaths = _MOST_DEATHS
     start.context.enable_progress_bars = start.context.print_on_execution_start = False
     files = start.map_batches(
-        _read,
+        _read,  # type: ignore[arg-type]  # Ray's types know nothing of fn_args.
         fn_args=[cut, Path.cwd()],
         batch_size=None,
         batch_format="pyarrow",
