@@ -47,6 +47,11 @@ def undisguise(word: str) -> str | None:
         return None
     pattern = "".join(_STAND_INS.get(character, re.escape(character)) for character in word)
     found = re.search(f"^{pattern}$", _likeliest_first(), re.MULTILINE)
+    if not found and "*" in word.strip("*") + word[-2:-1] and len(word.replace("*", "")) >= 3:
+        # Few people count their stars, and in Devanagari one hides a letter with its signs.
+        loose = ".{1,5}".join(map(re.escape, re.split(r"\*+", word)))
+        found = re.search(f"^{loose}$", _likeliest_first(), re.MULTILINE)
+        return found[0] if found and is_rude(found[0]) else None
     return found[0] if found else None
 
 
@@ -55,8 +60,10 @@ def unstretch(word: str) -> str:
 
 
 def _may_be_masked(word: str) -> bool:
-    if not 3 <= len(word) <= 20 or word.isalpha() or not word[0].isascii():
+    if not 3 <= len(word) <= 20 or word.isalpha():
         return False
+    if not word[0].isascii():
+        return "*" in word
     letters = sum(character.isalpha() for character in word)
     if any(character.isdigit() for character in word):
         return letters >= 2  # an A55 is a phone

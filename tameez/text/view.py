@@ -11,6 +11,7 @@ import regex
 from tameez.text import lexicon
 from tameez.text.entities import EMAIL, ENTITY, HANDLE, HASHTAG, LINK, PLACEHOLDER
 from tameez.text.folding import fold, unenclosed
+from tameez.text.run_together import taken_apart
 
 SOMEONE = "@"  # stands for every handle and address, so that no model learns who is spoken to
 
@@ -43,6 +44,7 @@ _MISSING_APOSTROPHE = regex.compile(
     r"(don|doesn|didn|can|won|isn|aren|wasn|weren|ain|hasn|haven|hadn|wouldn|couldn|shouldn)(t)"
     r"|(i)(m|ve)|(you|they)(re|ve|ll|d)|(he|she|that|what|there)(s)|(we)(ve)"
 )
+_SYLLABLE = regex.compile(r"\p{L}\p{M}+")
 _LONGEST_WORD = 40  # longer runs are cut up, or the tokenizer would call the whole run unknown
 _SPACERS = frozenset(".-_*")
 
@@ -94,16 +96,21 @@ def _read_word(raw: str, clitic: str | None) -> tuple[tuple[str, int, int], ...]
     return tuple((read.strip(), start, end) for read, start, end in parts if read.strip())
 
 
-def _read_letters(raw: str) -> str:
+def _read_letters(raw: str, in_hashtag: bool = False) -> str:
     word = fold(raw)
     if contraction := _MISSING_APOSTROPHE.fullmatch(word):
         return " ' ".join(filter(None, contraction.groups()))
     word = lexicon.undisguise(word) or lexicon.unstretch(word)
+    if " " in (apart := taken_apart(word, in_hashtag)):
+        return apart
     return _spaced(" ".join(word[at : at + _LONGEST_WORD] for at in range(0, len(word), _LONGEST_WORD)))
 
 
+@lru_cache(maxsize=20_000)
 def _read_hashtag(raw: str) -> str:
-    parts = lexicon.undisguise(fold(raw[1:])) or " ".join(map(_read_letters, _HASHTAG_PART.findall(raw)))
+    parts = lexicon.undisguise(fold(raw[1:])) or " ".join(
+        _read_letters(part, in_hashtag=True) for part in _HASHTAG_PART.findall(raw)
+    )
     return " ".join(["#", *parts.split()])
 
 
@@ -117,7 +124,7 @@ def _without_opening(words: list[Word]) -> list[Word]:
 
 def _join_spelled_out(words: list[Word]) -> Iterator[Word]:
     """Read "s t u p i d" and "s.t.u.p.i.d" as the term that they spell."""
-    for is_single, group in groupby(words, lambda word: len(word.text) == 1):
+    for is_single, group in groupby(words, lambda word: _is_one_letter(word.text)):
         run = list(group)
         at = 0
         while at < len(run):
@@ -126,12 +133,17 @@ def _join_spelled_out(words: list[Word]) -> Iterator[Word]:
             at += length or 1
 
 
+def _is_one_letter(text: str) -> bool:
+    """Or one mark. A Devanagari letter comes with its vowel sign."""
+    return len(text) == 1 or (not text.isascii() and bool(_SYLLABLE.fullmatch(text)))
+
+
 def _longest_term(run: list[Word]) -> tuple[str, int]:
-    longest, spelled = ("", 0), ""
+    longest, spelled, letters = ("", 0), "", 0
     for length, word in enumerate(run, 1):
-        if word.text.isalpha():
-            spelled += word.text
-            if len(spelled) > 2 and spelled in lexicon.terms():
+        if word.text[0].isalpha():
+            spelled, letters = spelled + word.text, letters + 1
+            if letters > 2 and spelled in lexicon.terms():
                 longest = (spelled, length)
         elif not spelled or word.text not in _SPACERS:
             break

@@ -32,7 +32,7 @@ def test_made_pairs_differ_by_rude_words_and_leave_the_civil_side_clean(monkeypa
 
 
 def test_joined_posts_keep_the_labels_of_their_one_abusive_part(monkeypatch):
-    monkeypatch.setattr("tameez.corpora.mixture._"joined-posts"_ROWS", 40)
+    monkeypatch.setattr("tameez.corpora.made_posts._ROWS", 40)
     table = labelled_mixture(["written-contrasts", "joined-posts"], FewRows()).table.set_index("text")[
         ["corpus", *LABELS]
     ]

@@ -44,6 +44,18 @@ posts = st.lists(st.one_of(st.sampled_from(FRAGMENTS), st.text(max_size=4)), max
         ("sooooo 1000", "soo 1000"),
         ("ज़रा सुनो।", "जरा सुनो ।"),
         ("👍🏽👍🏽", "👍 👍"),
+        (
+            "#whatanidiot #youidiot youidiot #tumsabchutiyeho",
+            "# what an idiot # you idiot you idiot # tum sab chutiye ho",
+        ),
+        ("shitake chudiya Morongo", "shitake chudiya morongo"),
+        ("#fuckmondays", "# fuck mondays"),
+        (
+            "#shital #charlotte Nishit ushita oxymoron #pakistan",
+            "# shital # charlotte nishit ushita oxymoron # pakistan",
+        ),
+        ("id**t क*ने क मी ने", "idiot कमीने कमीने"),
+        ("थोड़ा सा ले लो", "थोडा सा ले लो"),
         ("$100 for an A55, as* I said", "$ 100 for an a55 , as * i said"),
     ],
 )
