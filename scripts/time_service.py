@@ -21,15 +21,21 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
-
-from time_batch import invented_texts
 
 from tameez.dumps.reading import Dump
 
 OUTCOMES = ("right", "busy", "lost", "wrong")
+# One in five needs a rewrite. Each gets a new number, or a cache would make the server look quick.
+INVENTED = [
+    "the metro was {} minutes late again this morning, and nobody at the station could say why",
+    "thanks for recipe {}, we made it on Sunday and the kids finished all of it",
+    "platform {} pe milte hain, chai meri taraf se, bas time pe aa jaana",
+    "इस साल {} किलोमीटर चला, अब थोड़ा आराम करूँगा #fitness",
+    "this stupid app has crashed {} times today and support still has not answered",
+]
 
 
 class Reply(NamedTuple):
@@ -104,7 +110,9 @@ def main() -> None:
     parser.add_argument("--texts", type=Path, help="a dump whose posts are sent in place of invented ones")
     parser.add_argument("serve_options", nargs="*")
     args = parser.parse_args()
-    texts = cycle(post.text for post in Dump([args.texts]) if post.text) if args.texts else invented_texts()
+    texts: Iterator[str] = map(str.format, cycle(INVENTED), count())
+    if args.texts:
+        texts = cycle(post.text for post in Dump([args.texts]) if post.text)
     batches = [list(islice(texts, args.batch)) for _ in range(args.requests)]
 
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tameez.cli.detox import Classifier, Normalizer, Threshold, parse_thresholds
+from tameez.cli.detox import Classifier, Device, NoFirstStage, Normalizer, Terms, Threshold, parse_thresholds
 from tameez.cli.terminal import say, warn
 from tameez.errors import TameezError, needs_extra
 from tameez.serve.settings import Settings
@@ -33,6 +33,9 @@ def serve(
     classifier: Classifier = None,
     normalizer: Normalizer = None,
     threshold: Threshold = None,
+    terms: Terms = None,
+    no_first_stage: NoFirstStage = False,
+    device: Device = "cpu",
 ) -> None:
     """Detoxify and score posts over HTTP, also in the format of the Perspective API."""
     key = os.environ.get(_KEY_VARIABLE) if api_key is None else api_key
@@ -50,7 +53,14 @@ def serve(
         from tameez.serve.server import is_loopback, listen, server_of, url_of
     from tameez.pipeline.detoxifier import Detoxifier
 
-    detoxifier = Detoxifier(classifier, normalizer, thresholds=parse_thresholds(threshold or []))
+    detoxifier = Detoxifier(
+        classifier,
+        normalizer,
+        thresholds=parse_thresholds(threshold or []),
+        terms=terms,
+        first_stage=not no_first_stage,
+        device=device,
+    )
     server = server_of(create_app(detoxifier, settings, say))
     with listen(host, port) as listener:
         if key is None and not is_loopback(listener):

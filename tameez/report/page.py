@@ -10,6 +10,7 @@ from tameez.report.sample import POSTS_OF_A_STATUS
 from tameez.report.tally import BINS, Tally
 
 _EDITS_SHOWN = 12
+_MODELS = ("classifier", "normalizer", "memes")
 
 
 class Private(NamedTuple):
@@ -22,7 +23,7 @@ class Private(NamedTuple):
 
 
 def private_part(title: str, models: dict[str, Any], tally: Tally, posts: Sequence[Result]) -> Private:
-    names = {kind: models[kind]["name"] for kind in ("classifier", "normalizer") if kind in models}
+    names = {kind: model["name"] for kind, model in models.items() if kind in _MODELS}
     return Private(title, names, tally.edits.most_common(_EDITS_SHOWN), posts)
 
 

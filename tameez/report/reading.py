@@ -38,6 +38,9 @@ class Results:
         self.broken = 0
         self.fraction_read: float | None = None
         self._warn = warn
+        for path in paths:
+            if (path / ".tameez").is_dir() and not (path / "_SUCCESS").exists():
+                warn(f"{path} holds an unfinished run on Ray. Only its finished shards are read.")
 
     def __iter__(self) -> Iterator[Result]:
         found = False

@@ -19,8 +19,9 @@ class Triage:
 
     def __init__(self, size: int) -> None:
         self.threat_count = 0
+        self.lacks_threats = False  # known once `queue` has been called
         self._size = size
-        self._threats: Shortlist[str] = Shortlist(size)
+        self._threats: Shortlist[str] = Shortlist(size + 1)
         self._sides: dict[tuple[str, bool], Shortlist[str]] = defaultdict(partial(Shortlist, size))
 
     def add(self, result: Result) -> None:
@@ -47,11 +48,22 @@ class Triage:
         def margin(result: Result) -> float:
             return min(abs(score - cuts[label]) for label, score in (result.scores or {}).items())
 
-        queue = {key: ("threat", result) for key, result in self._threats.results().items()}
+        def priority(result: Result) -> str:
+            return (
+                "threat" if _is_threat(result) else "borderline" if margin(result) <= BORDERLINE else "other"
+            )
+
+        threats = self._threats.results()
         others = [entry for side in self._sides.values() for entry in side.results().items()]
-        for key, result in sorted(others, key=lambda entry: margin(entry[1])):
-            queue.setdefault(key, ("borderline" if margin(result) <= BORDERLINE else "other", result))
-        return list(queue.values())[: self._size]
+        others.sort(key=lambda entry: margin(entry[1]))
+        # A large run has threats enough to fill any sheet, and no model learns from threats alone.
+        worst = list(threats.items())[: (self._size + 1) // 2]
+        chosen: dict[str, Result] = {}
+        for key, result in [*worst, *others, *threats.items()]:
+            if len(chosen) < self._size:
+                chosen.setdefault(key, threats.get(key, result))
+        self.lacks_threats = not threats.keys() <= chosen.keys()
+        return [(priority(each), each) for each in sorted(chosen.values(), key=_is_threat, reverse=True)]
 
     def _likely_threshold(self, label: str) -> float:
         """The value nearest to a half that fits the flags."""

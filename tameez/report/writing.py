@@ -61,10 +61,10 @@ def write_report(
         check_sheet(outputs.sheet, results.files, outputs.force)  # Someone may have saved it meanwhile.
         with _whole(outputs.sheet) as draft:
             write_sheet(draft, queue, list(tally.histograms), warn)
-        if queue[-1][0] == "threat" and len(queue) == outputs.sheet_rows < triage.threat_count:
+        if triage.lacks_threats:
             warn(
-                f"Threats fill the sheet: there are {triage.threat_count:,}, counting duplicates. "
-                "Raise --sheet-rows to see them all, and the borderline posts."
+                f"Not every threat fits on the sheet: there are {triage.threat_count:,}, "
+                "counting duplicates. Raise --sheet-rows to see them all."
             )
     elif outputs.sheet:
         warn("No post has both its text and its scores, so there is no review sheet.")

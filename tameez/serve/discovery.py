@@ -8,7 +8,7 @@ ANALYZE = "v1alpha1/comments:analyze"
 
 
 def discovery_document(root_url: str) -> dict[str, Any]:
-    schemas = {}
+    schemas: dict[str, Any] = {}
     for message in (AnalyzeCommentRequest, AnalyzeCommentResponse):
         schema = message.model_json_schema(ref_template="{model}")
         schemas |= schema.pop("$defs") | {message.__name__: schema}

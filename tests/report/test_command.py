@@ -63,15 +63,16 @@ def test_a_published_page_does_not_depend_on_any_word_or_name(tameez, saved, res
 
 def test_the_page_does_not_grow_with_the_run(tameez, saved, result):
     for count in (500, 5000):
-        tameez("report", saved([result("a post")] * count), "-o", f"{count}.html", "--sheet-rows", 0)
+        done = tameez("report", saved([result("a post")] * count), "-o", f"{count}.html", "--sheet-rows", 0)
+        assert done.exit_code == 0
     assert Path("5000.html").stat().st_size < Path("500.html").stat().st_size + 1000
     assert names("*.xlsx") == []
 
 
 def test_threats_that_do_not_fit_are_warned_of(tameez, saved, result):
     path = saved([result(f"threat {number}", threat=0.9) for number in range(5)])
-    assert "Threats fill the sheet: there are 5" in tameez("report", path, "--sheet-rows", 3).stderr
-    assert "Threats fill" not in tameez("report", path, "--sheet-rows", 5, "--force").stderr
+    assert "fits on the sheet: there are 5" in tameez("report", path, "--sheet-rows", 3).stderr
+    assert "Warning" not in tameez("report", path, "--sheet-rows", 5, "--force").stderr
 
 
 def test_results_without_scores_get_a_page_and_no_sheet(tameez, saved, result):

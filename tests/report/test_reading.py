@@ -81,6 +81,9 @@ def test_a_folder_of_shards_is_read_in_order(run, tmp_path):
     warnings = []
     assert read(tmp_path / "run", warn=warnings.append) == read(*shards)
     assert warnings == ["part-11.jsonl holds no posts."]
+    (tmp_path / "run/.tameez").mkdir()
+    read(tmp_path / "run", warn=warnings.append)
+    assert "unfinished run" in warnings[1]
 
 
 @pytest.mark.parametrize(

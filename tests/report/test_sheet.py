@@ -73,6 +73,13 @@ def test_threats_come_first_and_then_the_least_sure(result):
     ]
 
 
+def test_many_threats_leave_room_for_borderline_posts(result):
+    threats = [result(f"threat {at}", threat=0.9 + at / 1000) for at in range(50)]
+    doubtful = [result(f"doubtful {at}", 0.49 - at / 1000) for at in range(50)]
+    texts = [text for _, text in queue(threats + doubtful, 4)]
+    assert texts == ["threat 49", "threat 48", "doubtful 0", "doubtful 1"]
+
+
 @pytest.mark.parametrize("thresholds", [{"offensive": 0.8}, None])
 def test_a_long_run_gives_the_posts_nearest_to_the_threshold(result, thresholds):
     scores = [at / 1000 for at in random.Random(0).sample(range(1000), 1000)]

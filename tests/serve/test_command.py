@@ -13,8 +13,10 @@ from tameez.serve.server import listen
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-def test_the_command_serves_on_loopback_until_ctrl_c():
-    command = [sys.executable, "-m", "tameez", "serve", "--port", "0", "--threshold", "offensive=0"]
+def test_the_command_serves_on_loopback_until_ctrl_c(tmp_path):
+    (tmp_path / "terms.toml").write_text('block = ["mango"]', encoding="utf-8")
+    options = ["--port", "0", "--threshold", "hate=0", "--terms", tmp_path / "terms.toml"]
+    command = [sys.executable, "-m", "tameez", "serve", *options]
     environment = os.environ | {"TAMEEZ_API_KEY": "sesame"}
     with subprocess.Popen(
         command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
@@ -23,7 +25,7 @@ def test_the_command_serves_on_loopback_until_ctrl_c():
             url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
             assert requests.post(f"{url}/v1/classify", json={"texts": ["mango"]}).status_code == 401
             reply = requests.post(f"{url}/v1/classify?key=sesame", json={"texts": ["mango"]})
-            assert reply.json()["results"][0]["flags"] == ["offensive"]
+            assert reply.json()["results"][0]["flags"] == ["offensive", "hate"]
         finally:
             server.send_signal(signal.SIGINT)
         log = server.stdout.read()
