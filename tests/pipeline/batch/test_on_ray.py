@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import socket
 import subprocess
 import sys
 from dataclasses import replace
@@ -106,9 +107,9 @@ def test_our_cluster_listens_on_loopback_alone_and_has_no_dashboard(cluster):
     family = psutil.Process().children(recursive=True)
     family = [process for process in family if process.status() != psutil.STATUS_ZOMBIE]
     servers = [process for process in family if process.name().startswith(("gcs_server", "raylet"))]
-    sockets = [socket for process in servers for socket in process.net_connections("inet")]
+    sockets = [each for process in servers for each in process.net_connections("inet")]
     assert sockets
-    assert all(ip_address(socket.laddr.ip.removeprefix("::ffff:")).is_loopback for socket in sockets)
+    assert all(ip_address(each.laddr.ip.removeprefix("::ffff:")).is_loopback for each in sockets)
     assert not any(
         "dashboard.py" in word for child in psutil.Process().children() for word in child.cmdline()
     )
@@ -131,6 +132,16 @@ def test_a_wrong_request_is_refused_and_touches_nothing(on_ray, dump, tmp_path, 
     with pytest.raises(TameezError, match=words):
         on_ray(dump, tmp_path / output, **options)
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_an_address_with_no_cluster_is_refused(dump, tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        flags = ["--engine", "ray", "--ray-address", f"127.0.0.1:{deaf.getsockname()[1]}"]
+        command = [sys.executable, "-m", "tameez", "classify", dump, "-o", tmp_path / "shards", *flags]
+        done = subprocess.run(command, capture_output=True, text=True)
+    assert done.stderr.startswith("Error: Cannot join the Ray cluster at 127.0.0.1")
+    assert not (tmp_path / "shards").exists()
 
 
 def test_a_pipe_is_refused(on_ray, tmp_path):

@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import socket
 import tempfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import chdir, contextmanager
@@ -74,9 +75,12 @@ def _join(address: str) -> None:
             "Ray Data does not work through Ray Client. Run tameez on a node of the cluster, "
             "with --ray-address auto or HOST:PORT."
         )
+    host, _, port = address.rpartition(":")
     try:
+        if port.isdigit():  # Ray would go on trying a wrong address for minutes.
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+    except (OSError, OverflowError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
         raise TameezError(
             f"Cannot join the Ray cluster at {address}: {_last_line(error)} "
             "Check the address, and run tameez on one of the cluster's nodes."
