@@ -25,7 +25,7 @@ class MemeBudget(Settings, frozen=True, kw_only=True):
 
     capsule: CapsuleRecipe = CapsuleRecipe()
     oriol: OriolRecipe = OriolRecipe(tuned_text_layers=2)  # all twelve would take hours a row on a CPU
-    constantin: ConstantinRecipe = ConstantinRecipe(schedule=Schedule(epochs=6, patience=6, batch_size=16))
+    constantin: ConstantinRecipe = ConstantinRecipe(schedule=Schedule(epochs=10, patience=10, batch_size=16))
     unfreezing: tuple[Whole, ...] = (0, 10, 50)  # Oriol's schedules
     tuned_epochs: Count = 3  # after unfreezing
     stand_ins: dict[str, str] = field(default_factory=dict)  # a timm model to use in another's place

@@ -35,7 +35,7 @@ _TABLES = {
 
 @dataclass(frozen=True, kw_only=True)
 class MemePlan:
-    """What to run. Each of `models` picks the rows whose names start so, and none means the corpus's table."""
+    """What to run. Each of `models` picks the rows whose names start so; none means the usual rows."""
 
     budget: MemeBudget
     seeds: int

@@ -1,6 +1,7 @@
 """Training a model of memes, in up to three stages of the shared loop."""
 
 import logging
+import warnings
 from pathlib import Path
 
 import msgspec
@@ -14,6 +15,7 @@ from tameez.metrics.classification import macro_f1
 from tameez.multimodal.learning.tasks import MatchingTask, MemeTask
 from tameez.multimodal.models.building import new_network, starting_point
 from tameez.multimodal.models.image_encoder import weights_file
+from tameez.multimodal.models.network import MemeNetwork
 from tameez.multimodal.models.recipes import FAMILIES, CapsuleRecipe, MemeRecipe, OriolRecipe
 from tameez.multimodal.ocr.reader import Ocr
 from tameez.multimodal.usable import usable
@@ -60,12 +62,8 @@ def fitted(folder: Path, recipe: MemeRecipe, memes: Memes) -> MemeTask:
     network = new_network(recipe, memes).to(PartialState().device)
     identity = [recipe, memes.digest(), starting_point(recipe)]
     epochs, unfreeze_at = recipe.schedule.epochs or 1, recipe.unfreeze_at
-    if unfreeze_at is not None and not any(
-        list(encoder.top_layers().parameters()) for encoder in (network.text, network.image) if encoder
-    ):
-        raise TameezError(
-            "Nothing here can be unfrozen: only a BERT, a VGG or a ResNet can. Leave out --unfreeze-at."
-        )
+    if unfreeze_at is not None:
+        _check_tops(network)
 
     def stage(kind: type[MemeTask], encoders_learn: bool) -> MemeTask:
         network.let_encoders_learn(encoders_learn)
@@ -88,3 +86,14 @@ def fitted(folder: Path, recipe: MemeRecipe, memes: Memes) -> MemeTask:
         _logger.info("Stage: fine-tuning.")
     train(last, replace(recipe.schedule, epochs=epochs - (unfreeze_at or 0)), folder)
     return last
+
+
+def _check_tops(network: MemeNetwork) -> None:
+    encoders = {"text": network.text, "image": network.image}
+    has_top = {name: bool(list(each.top_layers().parameters())) for name, each in encoders.items() if each}
+    able = "only a BERT, a RoBERTa, a DistilBERT, a VGG or a ResNet is sure to have a top that can learn"
+    if not any(has_top.values()):
+        raise TameezError(f"Nothing here can be unfrozen: {able}. Leave out --unfreeze-at.")
+    for name in has_top:
+        if not has_top[name]:
+            warnings.warn(f"The {name} encoder stays frozen: {able}.", stacklevel=2)

@@ -80,11 +80,9 @@ def _capsule(recipe: CapsuleRecipe, classes: tuple[str, ...], image_size: int) -
         for name, layer in words.named_children():  # all but the transforms, which are the classes' own
             layer.load_state_dict(getattr(start.head, name).state_dict())
         bert = Encoder(start.encoder, start.tokenizer, start.config.opening_id, start.config.closing_id)
-    layers = 0 if recipe.unfreeze_at is None else recipe.tuned_text_layers
+    encoder = TextEncoder(bert.module, recipe.tuned_text_layers, pooled=False)
     text = TextInput(cleaning="view", **_token_limits(bert, recipe))
-    return _Parts(
-        CapsuleFusion(words, picture), text, bert.tokenizer, TextEncoder(bert.module, layers, pooled=False)
-    )
+    return _Parts(CapsuleFusion(words, picture), text, bert.tokenizer, encoder)
 
 
 def _oriol(recipe: OriolRecipe, classes: int, image_size: int) -> _Parts:
@@ -94,8 +92,7 @@ def _oriol(recipe: OriolRecipe, classes: int, image_size: int) -> _Parts:
     if recipe.inputs == "image":
         return _Parts(fusion(0))
     bert = pretrained_encoder(recipe.text_encoder)
-    is_frozen = recipe.unfreeze_at is None and not recipe.matching_epochs
-    encoder = TextEncoder(bert.module, 0 if is_frozen else recipe.tuned_text_layers, pooled=True)
+    encoder = TextEncoder(bert.module, recipe.tuned_text_layers, pooled=True)
     text = TextInput(cleaning="none", keywords=recipe.keywords, **_token_limits(bert, recipe))
     return _Parts(fusion(encoder.size + len(recipe.keywords)), text, bert.tokenizer, encoder)
 

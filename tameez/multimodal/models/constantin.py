@@ -36,7 +36,7 @@ class WordBranch(nn.Module):
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """(batch, time) twice -> (batch, TEXT_SIZE)."""
         words, shown = self.table(ids), mask[..., None].float()
-        # The LSTMs need a sequence, so attention weighs the words and does not sum them. The mean weight is 1.
+        # The LSTMs need a sequence, so attention weighs the words, by 1 on average, and sums nothing.
         weights = (self.attention(words) + (shown - 1) * 1e9).softmax(1) * shown.sum(1, keepdim=True)
         return self.output(self.second(self.first(words * weights, mask)[0], mask)[1])
 

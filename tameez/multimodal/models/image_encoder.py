@@ -41,15 +41,18 @@ class ImageEncoder(nn.Module):
 
 def weights_file(name: str, weights: str = "") -> Path:
     """The user's file, or the download. Only safetensors are read, and nothing stands in for them."""
-    if not timm.is_model(name.removeprefix("timm/")):
-        raise TameezError(f"timm has no model {name!r}. Give a name such as timm/resnet50.a1_in1k.")
+    try:
+        about: Any = timm.models.get_pretrained_cfg(name.removeprefix("timm/"), allow_unregistered=False)
+    except RuntimeError as error:
+        raise TameezError(
+            f"timm has no model {name!r}. Give a name such as timm/resnet50.a1_in1k."
+        ) from error
     if weights:
         if not Path(weights).is_file() or Path(weights).suffix != ".safetensors":
             raise TameezError(f"{weights} is not a .safetensors file. Give the weights of {name} as one.")
         return Path(weights)
     try:
-        repository = timm.models.get_pretrained_cfg(name.removeprefix("timm/")).hf_hub_id  # type: ignore[union-attr]
-        return Path(hf_hub_download(repository or name, "model.safetensors"))
+        return Path(hf_hub_download(about.hf_hub_id or name, "model.safetensors"))
     except Exception as error:  # the hub's client raises its own errors, and those of its HTTP library
         raise TameezError(
             f"Cannot get the weights of {name}: {str(error).strip().partition('.')[0][:200]}. "

@@ -53,7 +53,7 @@ class MemeNetwork(nn.Module):
         self.eval()
 
     def train(self, mode: bool = True) -> Self:
-        """The encoders never drop out or update their batch statistics, or their features could not be kept."""
+        """The encoders never drop out or update batch statistics, or their features could not be kept."""
         super().train(False)
         self.head.train(mode)
         return self

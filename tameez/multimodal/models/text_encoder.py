@@ -5,8 +5,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from tameez.errors import TameezError
-
 
 class TextEncoder(nn.Module):
     """The top is the last `top_layers` layers. With `pooled`, it gives the mean of the tokens' vectors."""
@@ -16,8 +14,7 @@ class TextEncoder(nn.Module):
         self.model, self.pooled = model.eval(), pooled
         self.layers = nn.ModuleList()
         self.size: int = model.config.hidden_size
-        if top_layers:
-            self._part(top_layers)
+        self._part(top_layers)
 
     def top_layers(self) -> nn.Module:
         return self.layers
@@ -41,16 +38,14 @@ class TextEncoder(nn.Module):
     def _part(self, count: int) -> None:
         ids, mask = torch.tensor([[5, 6, 7, 0]]), torch.tensor([[1, 1, 1, 0]])
         whole, depth = self.base(ids, mask), self.model.config.num_hidden_layers
+        stacks = (each for each in self.model.modules() if isinstance(each, nn.ModuleList))
+        stack = next((each for each in stacks if len(each) == depth), nn.ModuleList())
+        self.layers.extend(stack[-count:])
+        del stack[-count:]
         try:
-            stack = next(m for m in self.model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth)
-            self.layers.extend(stack[-count:])
-            del stack[-count:]
-            # Some models' layers need more than their input and a mask, and would go wrong in silence.
-            torch.testing.assert_close(
-                self._through_layers(self.base(ids, mask), mask)[:, :3], whole[:, :3], atol=1e-3, rtol=1e-3
-            )
-        except (StopIteration, AssertionError, TypeError, ValueError, RuntimeError, IndexError) as error:
-            raise TameezError(
-                f"The top layers of a {self.model.config.model_type} model cannot be trained apart from "
-                "the rest. Keep it frozen, or choose a BERT, RoBERTa or DistilBERT."
-            ) from error
+            parted = self._through_layers(self.base(ids, mask), mask)
+            torch.testing.assert_close(parted[:, :3], whole[:, :3], atol=1e-3, rtol=1e-3)
+        except (AssertionError, TypeError, ValueError, RuntimeError, IndexError):
+            # Some models' layers need more than their input and a mask. Such a model stays whole.
+            stack.extend(self.layers)
+            self.layers = nn.ModuleList()

@@ -14,6 +14,7 @@ from tameez.multimodal.ocr.order import Piece
 # Lines are found in a copy of this many pixels, and then read from the image itself.
 _FEWEST_PIXELS, _MOST_PIXELS, _LONGEST_SIDE = 200_000, 1_100_000, 4000
 _LINE_HEIGHT = 48
+_NARROWING = 0.85  # on MultiOFF's validation images, narrower lines were read sooner and no worse
 _SETTINGS = {
     "Global.log_level": "critical",
     "Global.use_cls": False,  # it turns lines that are upside down, which memes hardly have
@@ -49,7 +50,7 @@ class Rapid:
         line = image.transform((width, height), Image.Transform.QUAD, outline, Image.Resampling.BICUBIC)
         if height >= 1.5 * width:
             line = line.transpose(Image.Transpose.ROTATE_90)
-        length = min(round(_LINE_HEIGHT * line.width / line.height), _LONGEST_SIDE)
+        length = min(round(_NARROWING * _LINE_HEIGHT * line.width / line.height), _LONGEST_SIDE)
         read = self._engine(line.resize((length, _LINE_HEIGHT)), use_det=False, use_rec=True)
         texts, scores = getattr(read, "txts", None) or [""], getattr(read, "scores", None) or [0]
         return Piece(texts[0].strip(), float(scores[0]), *corners.min(0).tolist(), *corners.max(0).tolist())

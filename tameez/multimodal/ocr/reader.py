@@ -55,8 +55,12 @@ class Ocr:
         lines: list[str] = []
         found: list[Piece] = []
         for frame in frames(content):
-            found += (pieces := self._engine.pieces(frame))
+            # A lone sign is nearly always a part of the picture.
+            pieces = [
+                each for each in self._engine.pieces(frame) if len(each.text) != 1 or each.text.isascii()
+            ]
             kept = [each for each in pieces if each.text and each.confidence >= self._engine.kept_from]
+            found += pieces
             lines += [line for line in lines_in_order(kept) if line not in lines]
         words = Words("\n".join(lines), self._is_legible(found), round(_processor_time() - started, 3))
         if all(piece.confidence >= 0 for piece in found):  # an engine's failure may not recur
