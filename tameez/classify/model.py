@@ -8,7 +8,9 @@ from torch import Tensor, nn
 
 from tameez.classify.capsules import CapsuleHead
 from tameez.classify.encoders import WordVectors, blank_encoder
+from tameez.classify.first_stage import FirstStageNetwork
 from tameez.classify.heads import ConvolutionHead, PooledHead, RecurrentHead
+from tameez.runtime.classifier import FIRST_STAGE, IN_FLOATS
 from tameez.runtime.config import ClassifierConfig
 from tameez.runtime.folder import ModelFolder, write_folder
 from tameez.runtime.ngrams import NGRAMS, NGramModel
@@ -22,6 +24,8 @@ class ClassifierNetwork(nn.Module):
         self.config, self.tokenizer, self.encoder = config, tokenizer, encoder
         self.head = _head(config)
         self.ngrams: NGramModel | None = None  # blended in at run time, and by no gradient's path
+        stage, tokens = config.first_stage, len(self.embeddings.weight)
+        self.first_stage = FirstStageNetwork(tokens, stage.size, len(config.labels)) if stage else None
 
     @property
     def embeddings(self) -> nn.Embedding:
@@ -56,8 +60,19 @@ class ClassifierNetwork(nn.Module):
         ids = torch.full((2, 7), self.config.closing_id)
         mask = torch.tensor([[1] * 7, [1] * 4 + [0] * 3])
         axes = {0: "batch", 1: "time"}
-        graph = onnx_graph(self, "forward", {"ids": (ids, axes), "mask": (mask, axes)}, ["logits"], weights)
-        files = {"classifier.onnx": graph} | ({NGRAMS: self.ngrams.to_bytes()} if self.ngrams else {})
+        inputs = {"ids": (ids, axes), "mask": (mask, axes)}
+        files = {"classifier.onnx": onnx_graph(self, "forward", inputs, ["logits"], weights)}
+        if quantise:
+            files[f"{IN_FLOATS}.onnx"] = onnx_graph(
+                self, "forward", inputs, ["logits"], weights, in_floats=True
+            )
+        if self.ngrams:
+            files[NGRAMS] = self.ngrams.to_bytes()
+        if self.first_stage:
+            inputs["ngrams"] = (torch.zeros(2, len(self.config.labels)), {0: "batch"})
+            files[f"{FIRST_STAGE}.onnx"] = onnx_graph(
+                self, "first_stage", inputs, ["logits"], weights, in_floats=True
+            )
         write_folder(folder, self.config, self.tokenizer, weights, files)
 
     @classmethod

@@ -47,6 +47,13 @@ def extend_vocabulary(encoder: Encoder, readings: Iterable[str], words: int, gui
     table.weight.data[len(vocabulary) - len(added) :] = vectors
 
 
+def main_directions(table: Tensor, size: int) -> Tensor:
+    """A narrower table for a small model to start from, in which unseen insults look like seen ones."""
+    centred = table - table.mean(0)
+    reduced = centred @ torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)[:, :size]
+    return 0.5 * reduced / reduced.std()
+
+
 def _new_tokens(counts: Counter[str], words: int, known: dict[str, int]) -> list[str]:
     unknown = [word for word, count in counts.most_common() if count >= _RAREST and word not in known]
     common = [word for word in unknown if not word.isdigit()][:words]

@@ -5,35 +5,44 @@ Hinglish, Devanagari, tags and emoji alone, and to find the offence in a longer 
 """
 
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import SequenceMatcher
+from functools import cache, partial
 
 import pandas as pd
 
 from tameez.corpora.asides import with_abuse
 from tameez.corpora.datasets import Pairs
+from tameez.corpora.edited import EDITED, edited_posts
 from tameez.corpora.labels import LABELS, labelled
 from tameez.corpora.mixture import in_both_scripts
 from tameez.corpora.splits import PublicCorpora
+from tameez.corpora.swaps import swapped_pairs
 from tameez.text import lexicon
 from tameez.text.pieces import is_wordlike, text_pieces
 
-ABUSE_ADDED, LENGTHENED = "abuse-added", "lengthened"
+ABUSE_ADDED, LENGTHENED, SWAPPED = "abuse-added", "lengthened", "swapped"
 _HARMLESS_SOURCES = {"en": ("everyday-tweets", "uli-en"), "hi": ("phinc", "uli-hi", "trac1-hi")}
+_SOURCES_OF_SWAPS = ("goemotions", "uli-en", "trac1-en", "phinc", "uli-hi", "trac1-hi")
+_MOST_HARMLESS_ROWS = 20_000
 _ROWS_FOR_EACH_LANGUAGE = 9000
 _LEAST_OVERLAP = 0.5  # a freer paraphrase is more than a small model can learn, and teaches it to drop things
 
 
 def pair_mixture(names: Iterable[str], corpora: PublicCorpora) -> Pairs:
-    """The train and dev splits of the tables named. ABUSE_ADDED and LENGTHENED name the made ones."""
+    """The train and dev splits of the tables named. ABUSE_ADDED, LENGTHENED and SWAPPED are made here."""
+    harmless = cache(partial(_harmless_posts, corpora=corpora))
     parts = []
     for name in names:
-        if name in (ABUSE_ADDED, LENGTHENED):
-            parts.append(_made(name, corpora).assign(corpus=name, split="train"))
-            continue
-        train = in_both_scripts(corpora.rows(name, "train"))
-        train = train[~corpora.is_held_out(train["civil"]) & train.apply(_stays_close, axis=1)]
-        parts += [rows.assign(corpus=name) for rows in (train, corpora.rows(name, "dev"))]
+        if name in (ABUSE_ADDED, LENGTHENED, SWAPPED):
+            parts.append(_made(name, corpora, harmless).assign(corpus=name, split="train"))
+        elif name == EDITED:
+            rows = edited_posts(corpora).dropna(subset="civil").assign(corpus=name)
+            parts += [in_both_scripts(rows[rows["split"] == "train"]), rows[rows["split"] == "dev"]]
+        else:
+            train = in_both_scripts(corpora.rows(name, "train"))
+            train = train[~corpora.is_held_out(train["civil"]) & train.apply(_stays_close, axis=1)]
+            parts += [rows.assign(corpus=name) for rows in (train, corpora.rows(name, "dev"))]
     return Pairs(pd.concat(parts, ignore_index=True)[["corpus", "split", "text", "civil"]])
 
 
@@ -44,14 +53,16 @@ def _stays_close(pair: pd.Series) -> bool:
     return len(before) < 7 or SequenceMatcher(None, before, after).ratio() >= _LEAST_OVERLAP
 
 
-def _made(name: str, corpora: PublicCorpora) -> pd.DataFrame:
+def _made(name: str, corpora: PublicCorpora, harmless: Callable[[str], list[list[str]]]) -> pd.DataFrame:
     chance = random.Random(0)
+    if name == SWAPPED:
+        posts = [words for source in _SOURCES_OF_SWAPS for words in harmless(source)]
+        return pd.DataFrame(swapped_pairs(posts, chance), columns=["text", "civil"])
     written = list(corpora.rows("written-rewrites", "train")[["text", "civil"]].itertuples(index=False))
     pairs = []
     for language, sources in _HARMLESS_SOURCES.items():
-        harmless = [_harmless_posts(source, corpora) for source in sources]
         for _ in range(_ROWS_FOR_EACH_LANGUAGE):
-            words = chance.choice(chance.choice(harmless))
+            words = chance.choice(harmless(chance.choice(sources)))
             if name == ABUSE_ADDED:
                 words = words[: chance.randint(8, 26)]
                 pairs.append((with_abuse(words, language, chance, respelt_share=0.2), " ".join(words)))
@@ -61,7 +72,7 @@ def _made(name: str, corpora: PublicCorpora) -> pd.DataFrame:
 
 
 def _harmless_posts(name: str, corpora: PublicCorpora) -> list[list[str]]:
-    rows = in_both_scripts(labelled(name, corpora.rows(name, "train").head(10_000)))
+    rows = in_both_scripts(labelled(name, corpora.rows(name, "train").head(_MOST_HARMLESS_ROWS)))
     posts = map(text_pieces, rows.loc[(rows[list(LABELS)] == 0).all(axis=1), "text"])
     return [
         _with_contractions_whole(post)

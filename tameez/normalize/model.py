@@ -12,6 +12,7 @@ from torch.nn.functional import cross_entropy, linear
 
 from tameez.normalize.attention import Attention
 from tameez.runtime.config import NormalizerConfig
+from tameez.runtime.normalizer import CIVIL
 from tameez.training.recurrent import Recurrent
 
 CELLS = {"rnn": nn.RNNCell, "lstm": nn.LSTMCell, "gru": nn.GRUCell}
@@ -58,6 +59,15 @@ class NormalizerNetwork(nn.Module):
         self.readout = nn.Linear(feature_size, embedding)
         self.output_bias = nn.Parameter(torch.zeros(config.writable_size))
         self.copy_gate = nn.Linear(feature_size, 1) if shape.copy else None
+        self.break_finder = (
+            nn.Sequential(
+                nn.Linear(2 * self.decoder_size, shape.hidden_size),
+                nn.ReLU(),
+                nn.Linear(shape.hidden_size, 1),
+            )
+            if config.judges_fluency
+            else None
+        )
 
     def encode(
         self, ids: Tensor, mask: Tensor, style: Tensor, vectors: Tensor | None = None
@@ -74,6 +84,14 @@ class NormalizerNetwork(nn.Module):
         slots = self.slots_of(ids, ids, mask).clamp(min=0)  # padding has none, and gets no attention
         source = Source(ids, mask, memory, keys, slots, slot_ids)
         return source, State(self.bridge(summary).tanh(), torch.zeros_like(mask), torch.zeros_like(mask))
+
+    def breaks(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """Logits (batch, time) that a word is missing before each token, or that it is out of place."""
+        if self.break_finder is None:
+            raise ValueError("this normalizer was built without fluency_rows")
+        states, _ = self.encoder(self.dropout(self.embeddings(ids) + self.styles.weight[CIVIL]), mask.float())
+        before = torch.cat([torch.zeros_like(states[:, :1]), states[:, :-1]], 1)
+        return self.break_finder(torch.cat([before, states], -1))[..., 0]
 
     def slots_of(self, tokens: Tensor, source_ids: Tensor, mask: Tensor) -> Tensor:
         """The slot of each token (batch, time), or -1 where it can be neither written nor copied."""

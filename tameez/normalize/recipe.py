@@ -1,5 +1,9 @@
 """How a normalizer is built and trained."""
 
+from typing import Annotated
+
+import msgspec
+
 from tameez.runtime.config import Architecture
 from tameez.training.recipes import Count, Schedule, Settings, Weight
 
@@ -13,6 +17,10 @@ class LossWeights(Settings, frozen=True, kw_only=True):
     transferred: Weight = 1.0  # the classifier's loss on the sentence in the other style
     back_transferred: Weight = 1.0  # and on that sentence brought back
     denoising: Weight = 1.0  # ours, not the paper's: see markers.py
+    fluency: Weight = 1.0  # ours too, and only with `fluency_rows`: see fluency.py
+
+    def any_on_posts(self) -> bool:
+        return any((self.forward, self.backward, self.transferred, self.back_transferred, self.denoising))
 
 
 class NormalizerRecipe(Settings, frozen=True, kw_only=True):
@@ -22,5 +30,6 @@ class NormalizerRecipe(Settings, frozen=True, kw_only=True):
     losses: LossWeights = LossWeights()
     # Before the model can repeat a sentence, its transfers are noise, and the losses on them teach nothing.
     cycle_from_epoch: Count = 2
+    fluency_rows: Annotated[int, msgspec.Meta(ge=0)] = 0  # civil sentences to break, in each epoch
     quantise: bool = False
     schedule: Schedule = Schedule(learning_rate=3e-3)

@@ -38,6 +38,11 @@ class TrainableNormalizer:
             "step.onnx": onnx_graph(network, "step_graph", step_inputs, step_outputs, weights),
             WORDS: "\n".join(sorted(self.words)).encode(),
         }
+        if network.config.judges_fluency:
+            inputs = {
+                name: (rows, {1: "time"}) for name, rows in (("ids", ids), ("mask", torch.ones_like(ids)))
+            }
+            files["breaks.onnx"] = onnx_graph(network, "breaks", inputs, ["logits"], weights)
         write_folder(folder, network.config, self.tokenizer, weights, files)
 
     @classmethod

@@ -15,13 +15,14 @@ from tameez.corpora.datasets import Labelled, Pairs
 from tameez.errors import TameezError
 from tameez.metrics.overlap import sentence_chrf
 from tameez.metrics.rewriting import COLLAPSE_LIMITS
+from tameez.normalize.building import grown_normalizer, new_normalizer
 from tameez.normalize.cycle import cycle_losses, rudeness
 from tameez.normalize.examples import Encoding, Examples, writable_tokens
+from tameez.normalize.fluency import Breaker, fluency_loss
 from tameez.normalize.markers import Markers
-from tameez.normalize.model import NormalizerNetwork
 from tameez.normalize.recipe import LossWeights, NormalizerRecipe
 from tameez.normalize.storage import TrainableNormalizer
-from tameez.runtime.config import ClassifierConfig, NormalizerConfig
+from tameez.runtime.config import ClassifierConfig
 from tameez.runtime.folder import ModelFolder
 from tameez.runtime.normalizer import CIVIL, RUDE, joined_tokens
 from tameez.training.batching import epoch_batches, padded, sorted_batches
@@ -52,7 +53,7 @@ def train_normalizer(
     `start_from` is a trained normalizer or "bundled", whose shape then replaces the recipe's.
     """
     folder, recipe = Path(folder), checked(recipe or NormalizerRecipe())
-    _check_data(recipe.losses, pairs, posts)
+    _check_data(recipe, pairs, posts)
     check_output(folder)
     corpora = [name for data in (pairs, posts) if data for name in data.split("train")["corpus"]]
     recipe = msgspec.structs.replace(recipe, schedule=recipe.schedule.fitted(corpora, _EPOCHS, _FEWEST_STEPS))
@@ -81,21 +82,21 @@ def train_normalizer(
     task.normalizer.save(folder, recipe.quantise)
 
 
-def _check_data(losses: LossWeights, pairs: Pairs | None, posts: Labelled | None) -> None:
+def _check_data(recipe: NormalizerRecipe, pairs: Pairs | None, posts: Labelled | None) -> None:
     if pairs is None and posts is None:
         raise TameezError("There is nothing to train on. Give rewrite pairs, labelled posts or both.")
     if not isinstance(pairs, Pairs | None) or not isinstance(posts, Labelled | None):
         raise TameezError("Give `pairs` what load_pairs returns, and `posts` what load_posts returns.")
-    if posts and not any(msgspec.structs.astuple(msgspec.structs.replace(losses, pairs=0))):
+    if posts and not (recipe.losses.any_on_posts() or (pairs and recipe.fluency_rows)):
         raise TameezError("Every loss on labelled posts has the weight 0. Raise one, or leave the posts out.")
-    if pairs and not losses.pairs:
+    if pairs and not recipe.losses.pairs:
         raise TameezError("losses.pairs is 0, so the pairs would teach nothing. Raise it, or leave them out.")
     for data in filter(None, (pairs, posts)):
         data.check_trainable()
 
 
 class NormalizerTask(Task):
-    """Row numbers count the pairs first and then the posts. No batch mixes the two."""
+    """Row numbers count the pairs, then the posts, then the civil sentences to break. No batch mixes them."""
 
     def __init__(
         self,
@@ -125,15 +126,21 @@ class NormalizerTask(Task):
                 "Check that the two columns are not swapped.",
                 stacklevel=3,
             )
-        if start and start.tokenizer.get_vocab() != classifier.tokenizer.get_vocab():
-            raise TameezError("The normalizer to start from has another vocabulary. Name its own classifier.")
-        self.normalizer = start or _new_normalizer(recipe, classifier, self.pairs, self.posts)
+        cycled = self.posts if recipe.losses.any_on_posts() else Examples()
+        writable = writable_tokens(self.pairs, cycled, recipe.writable_tokens, classifier.config.closing_id)
+        self.normalizer = (
+            grown_normalizer(start, recipe, classifier, writable)
+            if start
+            else new_normalizer(recipe, classifier, writable)
+        )
         self.normalizer.words |= {
             *self.pairs.civil_words,
-            *(w for w, n in self.posts.civil_words.items() if n > 1),
+            *(w for w, n in cycled.civil_words.items() if n > 1),
         }
         self.network = self.normalizer.network
-        self._markers = Markers(classifier.tokenizer, self.posts)
+        self._breaker = Breaker(classifier.tokenizer, self.pairs, classifier.config.closing_id)
+        self._whole = _civil_sentences(self.pairs, self.posts) if recipe.fluency_rows else []
+        self._markers = Markers(classifier.tokenizer, cycled)
         self._is_warming_up, self._starts_trained = False, start is not None
 
     def identity(self) -> object:
@@ -147,17 +154,27 @@ class NormalizerTask(Task):
     def batches(self, epoch: int) -> list[np.ndarray]:
         self._is_warming_up = epoch + 1 < self.recipe.cycle_from_epoch and not self._starts_trained
         schedule, batches = self.recipe.schedule, []
-        for offset, rows in ((0, self.pairs), (len(self.pairs.sources), self.posts)):
-            if rows.sources:
+        first_post = len(self.pairs.sources)
+        for offset, rows in ((0, self.pairs), (first_post, self.posts)):
+            if rows.sources and (rows is self.pairs or self.recipe.losses.any_on_posts()):
                 # The decoder costs the most, so its side counts double.
                 sides = zip(rows.sources, rows.targets or rows.sources, strict=True)
                 lengths = [len(source) + 2 * len(target) for source, target in sides]
                 batches += [offset + batch for batch in epoch_batches(rows.corpora, lengths, schedule, epoch)]
+        if self._whole:
+            drawn = msgspec.structs.replace(
+                schedule, rows_per_epoch={"": self.recipe.fluency_rows}, batch_size=2 * schedule.batch_size
+            )
+            found = epoch_batches([""] * len(self._whole), list(map(len, self._whole)), drawn, epoch)
+            batches += [first_post + len(self.posts.sources) + batch for batch in found]
         return [batches[at] for at in np.random.default_rng([schedule.seed, epoch]).permutation(len(batches))]
 
     def forward(self, rows: np.ndarray) -> dict[str, Tensor]:
         weights = self.recipe.losses
-        if rows[0] < len(self.pairs.sources):
+        if rows[0] >= (first_whole := len(self.pairs.sources) + len(self.posts.sources)):
+            sentences = [self._whole[row - first_whole] for row in rows]
+            losses = {"fluency": fluency_loss(self.network, self._breaker, sentences)}
+        elif rows[0] < len(self.pairs.sources):
             source, state = self._read_rude([self.pairs.sources[row] for row in rows])
             target, mask = padded([self.pairs.targets[row] for row in rows], self.device)
             civil = torch.full_like(target[:, 0], CIVIL)
@@ -211,6 +228,11 @@ class NormalizerTask(Task):
         return " ".join(piece for _, piece in joined_tokens(self.normalizer.tokenizer, ids[:-1]))
 
 
+def _civil_sentences(pairs: Examples, posts: Examples) -> list[list[int]]:
+    harmless = [row for row, style in zip(posts.sources, posts.styles, strict=True) if style == CIVIL]
+    return [*map(list, dict.fromkeys(map(tuple, harmless or pairs.targets)))]
+
+
 def _dev_references(
     encoding: Encoding, pairs: Pairs | None, posts: Labelled | None
 ) -> dict[tuple[int, ...], list[list[int]]]:
@@ -227,29 +249,4 @@ def _dev_references(
             for row, style in zip(examples.sources, examples.styles, strict=True)
             if style == RUDE
         }
-    return dict(list(references.items())[:_MOST_DEV_SENTENCES])
-
-
-def _new_normalizer(
-    recipe: NormalizerRecipe, classifier: ClassifierNetwork, pairs: Examples, posts: Examples
-) -> TrainableNormalizer:
-    table = classifier.embeddings.weight
-    writable = writable_tokens(pairs, posts, recipe.writable_tokens, classifier.config.closing_id)
-    config = NormalizerConfig(
-        architecture=recipe.architecture,
-        vocabulary_size=len(table),
-        writable_size=len(writable),
-        start_id=classifier.config.opening_id,
-        end_id=classifier.config.closing_id,
-    )
-    network = NormalizerNetwork(config)
-    network.writable.copy_(torch.tensor(writable))
-    # Start from the main directions of the classifier's embeddings: unseen insults then look like seen ones.
-    centred = table - table.mean(0)
-    directions = torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)[
-        :, : recipe.architecture.embedding_size
-    ]
-    reduced = centred @ directions
-    network.embeddings.weight.data[:, : reduced.shape[1]] = 0.5 * reduced / reduced.std()
-    network.styles.weight.data *= 0.3
-    return TrainableNormalizer(network, classifier.tokenizer, set())
+    return dict(list(references.items())[:: len(references) // _MOST_DEV_SENTENCES + 1])

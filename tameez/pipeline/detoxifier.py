@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from numbers import Number
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,18 +12,19 @@ import regex
 
 from tameez.dumps.post import LONGEST_POST
 from tameez.errors import TameezError
-from tameez.pipeline.result import Result, SkippedReason, Status
+from tameez.pipeline.result import Result, SkippedReason
 from tameez.pipeline.rewriting import Rewriter
 from tameez.pipeline.terms import Terms
 from tameez.runtime.classifier import Classifier
 from tameez.runtime.normalizer import Normalizer
 from tameez.text.edits import apply_edits
 from tameez.text.scripts import script_of
-from tameez.text.view import Word
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_POSTS_REMEMBERED = 20_000
+_LONGEST_REMEMBERED = 600  # characters
 _BLANK = regex.compile(r"[\s\p{DI}\p{Cc}]*")
 
 
@@ -44,18 +45,19 @@ class Detoxifier:
         first_stage: bool = True,
         device: str = "cpu",
     ) -> None:
-        self._classifier = Classifier(classifier, thresholds, device)
+        self._classifier = Classifier(classifier, thresholds, device, first_stage)
         self._normalizer = Normalizer(normalizer)
         self._terms = Terms(terms)
         self._rewriter = Rewriter(self._classifier, self._normalizer, self._terms)
-        self._first_stage, self._device = bool(first_stage), device
+        self._device = device
+        self._remembered = lru_cache(maxsize=_POSTS_REMEMBERED)(self._judged)  # dumps are mostly retweets
         self._folders = tuple(
             None if path is None else Path(path).resolve() for path in (classifier, normalizer)
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, such as a worker process gets, loads the same folders: sessions cannot be pickled."""
-        settings = {"first_stage": self._first_stage, "device": self._device}
+        settings = {"first_stage": self._classifier.has_first_stage, "device": self._device}
         remake = partial(type(self), thresholds=dict(self._classifier.thresholds), **settings)
         return remake, self._folders, {"terms": self._terms}
 
@@ -77,25 +79,25 @@ class Detoxifier:
         return models | {
             "thresholds": dict(self._classifier.thresholds),
             "terms": self._terms.digest,
-            "first_stage": self._first_stage,
+            "first_stage": self._classifier.has_first_stage,
             "device": self._device,
         }
 
     def classify(self, text: str | None) -> Result:
         """Scores and flags alone: the status is `clean`, `flagged` or `skipped`."""
-        return self._classified(text, "0")[0]
+        return self._result(text, "0", rewrites=False)
 
     def detox(self, text: str | None) -> Result:
         """The status is `clean`, `rewritten`, `withheld` or `skipped`."""
-        return self._detoxified(text, "0")
+        return self._result(text, "0", rewrites=True)
 
     def classify_many(self, texts: Iterable[str | None]) -> Iterator[Result]:
         """Lazily and in order. Each result's id is its position."""
-        return (self._classified(text, str(at))[0] for at, text in enumerate(_posts(texts)))
+        return (self._result(text, str(at), rewrites=False) for at, text in enumerate(_posts(texts)))
 
     def detox_many(self, texts: Iterable[str | None]) -> Iterator[Result]:
         """Lazily and in order. Each result's id is its position."""
-        return (self._detoxified(text, str(at)) for at, text in enumerate(_posts(texts)))
+        return (self._result(text, str(at), rewrites=True) for at, text in enumerate(_posts(texts)))
 
     def classify_frame(self, frame: "pd.DataFrame", text_column: str | None = None) -> "pd.DataFrame":
         """A copy of `frame` with the `tameez_*` columns added."""
@@ -109,28 +111,33 @@ class Detoxifier:
 
         return with_results(frame, self.detox_many, self.labels, text_column, rewrites=True)
 
-    def _classified(self, value: object, post_id: str) -> tuple[Result, list[Word]]:
+    def _result(self, value: object, post_id: str, rewrites: bool) -> Result:
         text = _text_of(value)
+        judge = self._remembered if text and len(text) <= _LONGEST_REMEMBERED else self._judged
+        found = judge(text, rewrites)
+        # A copy, so that a caller who changes one result changes no other.
+        scores = found.scores and dict(found.scores)
+        return replace(found, id=post_id, scores=scores, flags=list(found.flags), edits=list(found.edits))
+
+    def _judged(self, text: str | None, rewrites: bool) -> Result:
         script = script_of(text[:LONGEST_POST]) if text else "latin"
+        result = partial(Result, id="", text=text, script=script)
         reason = _reason_to_skip(text, script)
         if reason or text is None:
-            return Result(id=post_id, text=text, script=script, status="skipped", reason=reason), []
+            return result(status="skipped", reason=reason)
         words = self._terms.view(text)
         scores = self._classifier.post_scores(text, words)
         if self._terms.barred(words):
             scores["offensive" if "offensive" in scores else self.labels[0]] = 1.0
-        flags = self._classifier.flags(scores)
-        status: Status = "flagged" if flags else "clean"
-        return Result(id=post_id, text=text, script=script, status=status, scores=scores, flags=flags), words
-
-    def _detoxified(self, value: object, post_id: str) -> Result:
-        result, words = self._classified(value, post_id)
-        if result.status != "flagged" or result.text is None:
-            return replace(result, output=result.text) if result.status == "clean" else result
-        outcome = self._rewriter.rewrite(result.text, words, result.flags)
+        if not (flags := self._classifier.flags(scores)):
+            return result(status="clean", scores=scores, output=text if rewrites else None)
+        if not rewrites:
+            return result(status="flagged", scores=scores, flags=flags)
+        outcome = self._rewriter.rewrite(text, words, flags)
         if isinstance(outcome, str):
-            return replace(result, status="withheld", reason=outcome)
-        return replace(result, status="rewritten", output=apply_edits(result.text, outcome), edits=outcome)
+            return result(status="withheld", scores=scores, flags=flags, reason=outcome)
+        output = apply_edits(text, outcome)
+        return result(status="rewritten", scores=scores, flags=flags, output=output, edits=outcome)
 
 
 def _posts(texts: Iterable[str | None]) -> Iterable[str | None]:

@@ -39,4 +39,11 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The record as plain JSON values."""
-        return asdict(self)
+        # Not asdict, whose deep copy would cost more than reading and writing the post.
+        record = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        edits = [asdict(edit) for edit in self.edits]
+        return record | {
+            "scores": self.scores and dict(self.scores),
+            "flags": list(self.flags),
+            "edits": edits,
+        }

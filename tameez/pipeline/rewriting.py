@@ -77,7 +77,7 @@ class Rewriter:
         return edits if is_safe and not self._terms.barred(after) else "no_safe_rewrite"
 
     def _flags(self, words: list[Word]) -> list[str]:
-        return self._classifier.flags(self._classifier.scores(reading(words)))
+        return self._classifier.flags(self._classifier.quick_scores(reading(words)))
 
     def _limits(self, flags: list[str]) -> dict[str, float]:
         return {

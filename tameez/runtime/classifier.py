@@ -11,9 +11,12 @@ from tameez.errors import TameezError
 from tameez.runtime.config import ClassifierConfig
 from tameez.runtime.devices import check_device
 from tameez.runtime.folder import BUNDLED, CONFIG, ModelFolder
+from tameez.runtime.ngrams import NGRAMS, NGramModel
 from tameez.text.sentences import sentences
 from tameez.text.view import SOMEONE, Word, reading
 
+FIRST_STAGE = "first-stage"
+IN_FLOATS = "classifier-floats"  # the graph for a GPU, where ONNX Runtime has no int8 product
 _FEW_PARTS = 4
 
 
@@ -23,6 +26,7 @@ class Classifier:
         path: Path | str | None = None,
         thresholds: Mapping[str, float] | None = None,
         device: str = "cpu",
+        first_stage: bool = True,
     ) -> None:
         check_device(device)
         self.folder = ModelFolder(BUNDLED / "classifier" if path is None else path, ClassifierConfig)
@@ -37,8 +41,19 @@ class Classifier:
         self._scale = np.array([label.scale for label in config.labels])
         self._shift = np.array([label.shift for label in config.labels])
         self._tokenizer = self.folder.tokenizer()
-        (self._session,) = self.folder.sessions("classifier", device=device)
-        # A rewrite asks about the same sentence more than once, and dumps repeat their retweets.
+        self._ngrams = None
+        if config.ngram_share:
+            with self.folder.checking(f"{NGRAMS} cannot be read"):
+                self._ngrams = NGramModel.from_bytes(self.folder.read(NGRAMS))
+        # The first stage was tuned to keep the flags of the model's own thresholds, not those of lower ones.
+        is_tuned = all(self.thresholds[label.name] >= label.threshold for label in config.labels)
+        self.has_first_stage = bool(first_stage and config.first_stage and is_tuned)
+        graph = IN_FLOATS if device == "cuda" and f"{IN_FLOATS}.onnx" in config.checksums else "classifier"
+        graphs = (graph, FIRST_STAGE) if self.has_first_stage else (graph,)
+        self._session, *self._first_stage = self.folder.sessions(
+            *graphs, on_gpu=graph if device == "cuda" else None
+        )
+        # A rewrite asks about the same sentence more than once, and a retweet reads as its original does.
         self._logits = lru_cache(maxsize=4096)(self._window_logits)
         # A config edited by hand should fail now, not at the first long post.
         with self.folder.checking(f"{CONFIG} does not fit the weights"):
@@ -48,16 +63,24 @@ class Classifier:
 
     def post_scores(self, text: str, words: list[Word]) -> dict[str, float]:
         """As `scores`. A long post is read by sentence too, or harmless lines would drown a short threat."""
-        ids = self._ids(reading(words))
-        logits = self._worst(windows(ids, self._config.window))
+        normalised = reading(words)
+        ids = self._ids(normalised)
+        if (cleared := self._cleared(normalised, ids)) is not None:
+            return cleared
+        logits = _worst(self._by_window(normalised, ids))
         if len(ids) > self._config.window:
-            parts = [self._ids(reading(part))[: self._config.window] for part in sentences(text, words)]
-            logits = np.maximum(logits, self._worst(parts))
+            parts = [reading(part) for part in sentences(text, words)]
+            found = [self._by_window(part, self._ids(part)[: self._config.window]) for part in parts]
+            logits = np.maximum(logits, _worst(np.concatenate(found)))
         return self._probabilities(logits)
 
     def scores(self, normalised: str) -> dict[str, float]:
-        """Calibrated probabilities for a normalised text. A long one scores as its worst window."""
-        return self._probabilities(self._worst(windows(self._ids(normalised), self._config.window)))
+        """The full model's probabilities for a normalised text. A long one scores as its worst window."""
+        return self._probabilities(_worst(self._by_window(normalised, self._ids(normalised))))
+
+    def quick_scores(self, normalised: str) -> dict[str, float]:
+        """As `scores`, or the first stage's where it clears the text."""
+        return self._cleared(normalised, self._ids(normalised)) or self.scores(normalised)
 
     def flags(self, scores: Mapping[str, float]) -> list[str]:
         return [name for name, threshold in self.thresholds.items() if scores[name] >= threshold]
@@ -65,10 +88,25 @@ class Classifier:
     def _ids(self, normalised: str) -> list[int]:
         return self._tokenizer.encode(normalised or SOMEONE, add_special_tokens=False).ids
 
-    def _worst(self, parts: list[list[int]]) -> np.ndarray:
-        """Among many parts one looks bad by chance, so the more there are, the worse it has to look."""
-        logits = np.max([self._logits(tuple(part)) for part in parts], axis=0) * self._scale + self._shift
-        return logits - 0.5 * np.log(max(1, len(parts) / _FEW_PARTS))
+    def _cleared(self, normalised: str, ids: list[int]) -> dict[str, float] | None:
+        """The first stage's scores, if it is sure that the full model would raise no flag."""
+        stage = self._config.first_stage
+        if not (self._first_stage and stage and self._ngrams) or len(ids) > self._config.window:
+            return None
+        tokens = np.array([ids], dtype=np.int64)
+        feed = {"ids": tokens, "mask": np.ones_like(tokens), "ngrams": self._ngrams.logits(normalised)[None]}
+        logits = self._first_stage[0].run(None, feed)[0][0]
+        if logits[-1] >= stage.bar:
+            return None
+        scores = self._probabilities(logits[:-1].astype(float))
+        return None if self.flags(scores) else scores
+
+    def _by_window(self, normalised: str, ids: list[int]) -> np.ndarray:
+        """Calibrated logits (windows, labels)."""
+        logits = np.array([self._logits(tuple(window)) for window in windows(ids, self._config.window)])
+        if self._ngrams:
+            logits += self._config.ngram_share * (self._ngrams.logits(normalised) - logits)
+        return logits * self._scale + self._shift
 
     def _probabilities(self, logits: np.ndarray) -> dict[str, float]:
         return dict(zip(self.thresholds, (0.5 + 0.5 * np.tanh(logits / 2)).round(4).tolist(), strict=True))
@@ -77,6 +115,11 @@ class Classifier:
         # One window a call: int8 activations are scaled by call, so a batch would sway its members.
         ids = np.array([[self._config.opening_id, *window, self._config.closing_id]], dtype=np.int64)
         return self._session.run(None, {"ids": ids, "mask": np.ones_like(ids)})[0][0]
+
+
+def _worst(logits: np.ndarray) -> np.ndarray:
+    """Among many parts one looks bad by chance, so the more there are, the worse it has to look."""
+    return logits.max(0) - 0.5 * np.log(max(1, len(logits) / _FEW_PARTS))
 
 
 def windows(ids: list[int], size: int) -> list[list[int]]:

@@ -20,6 +20,11 @@ class Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     shift: float = 0.0
 
 
+class FirstStage(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    size: int
+    bar: float  # a post is cleared where the logit for "any flag" is lower
+
+
 class ModelConfig(msgspec.Struct, kw_only=True, tag_field="kind"):
     format_version: int = FORMAT_VERSION
     made_from: dict[str, Any] = {}  # the recipe, its seed, and the rows of each corpus
@@ -35,6 +40,7 @@ class ClassifierConfig(ModelConfig, tag="classifier", kw_only=True):
     opening_id: TokenId
     closing_id: TokenId
     ngram_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0  # of each logit, from the n-gram model
+    first_stage: FirstStage | None = None
 
     def __post_init__(self) -> None:
         if len({label.name for label in self.labels}) < len(self.labels):
@@ -64,3 +70,4 @@ class NormalizerConfig(ModelConfig, tag="normalizer", kw_only=True):
     writable_size: int  # tokens that can be written without being copied
     start_id: TokenId
     end_id: TokenId
+    judges_fluency: bool = False

@@ -67,11 +67,13 @@ class ModelFolder(Generic[Config]):
         with self.checking(f"{WEIGHTS} cannot be read"):
             return safetensors.numpy.load(self.read(WEIGHTS))
 
-    def sessions(self, *graphs: str, device: str = "cpu") -> list[onnxruntime.InferenceSession]:
+    def sessions(self, *graphs: str, on_gpu: str | None = None) -> list[onnxruntime.InferenceSession]:
         weights, sessions = self.weights(), []
         for graph in graphs:
             with self.checking(f"{graph}.onnx cannot be loaded"):
-                sessions.append(_session(self.read(f"{graph}.onnx"), weights, device))
+                sessions.append(
+                    _session(self.read(f"{graph}.onnx"), weights, "cuda" if graph == on_gpu else "cpu")
+                )
         return sessions
 
     def _parse(self, raw: bytes, kind: type[Config]) -> Config:

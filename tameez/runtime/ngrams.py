@@ -35,7 +35,7 @@ class NGramModel:
 
     def __init__(self, table: np.ndarray) -> None:
         self._table = table.astype(np.float32)
-        self._word = lru_cache(maxsize=100_000)(self._word_sum)
+        self._word = lru_cache(maxsize=50_000)(self._word_sum)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "NGramModel":
@@ -46,7 +46,7 @@ class NGramModel:
 
     def logits(self, normalised: str) -> np.ndarray:
         words = normalised.split()
-        total = sum(map(self._word, words), self._table[pair_buckets(words)].sum(0))
+        total = np.array([*map(self._word, words), self._table[pair_buckets(words)].sum(0)]).sum(0)
         return total[:-1] / np.sqrt(total[-1] + 1) + self._table[-1, :-1]
 
     def _word_sum(self, word: str) -> np.ndarray:

@@ -48,6 +48,13 @@ class Normalizer:
         """Civil wordings of a sentence, likeliest first."""
         return self._loaded().candidates(pieces, width, avoid_rude_words)
 
+    def breaks(self, pieces: list[str]) -> list[float]:
+        """For each piece, and then the end: the chance that a word is missing before it, or it is misplaced.
+
+        All are 0 from a normalizer that was not taught this.
+        """
+        return self._loaded().breaks(pieces)
+
 
 class _Decoder:
     def __init__(self, folder: ModelFolder[NormalizerConfig]) -> None:
@@ -55,7 +62,8 @@ class _Decoder:
             self.words = frozenset(folder.read(WORDS).decode().split())
         self._config = folder.config
         self._tokenizer = folder.tokenizer()
-        self._start, self._step = folder.sessions("start", "step")
+        graphs = ("start", "step", "breaks") if folder.config.judges_fluency else ("start", "step")
+        self._start, self._step, *self._breaks = folder.sessions(*graphs)
         self._step_inputs = [each.name for each in self._step.get_inputs()]
         rude = map(self._tokenizer.token_to_id, filter(lexicon.is_rude, lexicon.terms()))
         # A config edited by hand should fail now, not at the first rude post.
@@ -96,6 +104,15 @@ class _Decoder:
             Candidate(self._pieces(slot_ids[list(choices)].tolist(), pieces, tokens), log_probability)
             for choices, log_probability in found
         ]
+
+    def breaks(self, pieces: list[str]) -> list[float]:
+        if not self._breaks:
+            return [0.0] * (len(pieces) + 1)
+        tokens = [*piece_tokens(self._tokenizer, pieces), [self._config.end_id]]
+        ids = np.array([[token for piece in tokens for token in piece]], dtype=np.int64)
+        logits = self._breaks[0].run(None, {"ids": ids, "mask": np.ones_like(ids)})[0][0]
+        starts = np.cumsum([0, *map(len, tokens[:-1])])
+        return (0.5 + 0.5 * np.tanh(logits[starts] / 2)).tolist()
 
     def _pieces(self, ids: list[int], source: list[str], source_tokens: list[list[int]]) -> list[str]:
         """Tokens joined into pieces. What the vocabulary cannot spell is taken from the source, in order."""

@@ -47,8 +47,12 @@ def onnx_graph(
     inputs: Mapping[str, tuple[Tensor, dict[int, str]]],
     outputs: list[str],
     stored: Mapping[str, np.ndarray],
+    in_floats: bool = False,
 ) -> bytes:
-    """Trace a method on example `inputs`, each with its varying axes, to a graph that reads `stored`."""
+    """Trace a method on example `inputs`, each with its varying axes, to a graph that reads `stored`.
+
+    With `in_floats`, int8 matrices are scaled on loading and multiplied as floats.
+    """
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -65,7 +69,7 @@ def onnx_graph(
             dynamic_axes={name: axes for name, (_, axes) in inputs.items()},
         )
     exported = onnx.load_from_string(file.getvalue())
-    _read_stored_weights(exported.graph, stored)
+    _read_stored_weights(exported.graph, stored, in_floats)
     exported.opset_import.append(helper.make_opsetid("com.microsoft", 1))
     for node in exported.graph.node:
         node.name = node.doc_string = ""
@@ -81,14 +85,16 @@ class _Method(nn.Module):
         return getattr(self.model, self.method)(*inputs)
 
 
-def _read_stored_weights(graph: onnx.GraphProto, stored: Mapping[str, np.ndarray]) -> None:
+def _read_stored_weights(graph: onnx.GraphProto, stored: Mapping[str, np.ndarray], in_floats: bool) -> None:
     """Replace the graph's own copy of each weight by a reference to the stored one."""
     names = {weight.name: weight.name.removeprefix("model.") for weight in graph.initializer}
     names = {traced: name for traced, name in names.items() if name in stored}
     for node in graph.node:
         node.input[:] = [names.get(name, name) for name in node.input]
     quantised = {name for name in names.values() if stored[name].dtype == np.int8}
-    nodes = _needed(_with_int8_weights(list(graph.node), quantised), {output.name for output in graph.output})
+    nodes = _needed(
+        _with_int8_weights(list(graph.node), quantised, in_floats), {output.name for output in graph.output}
+    )
     kept = [weight for weight in graph.initializer if weight.name not in names]
     references = [*names.values(), *sorted(name + SCALE_SUFFIX for name in quantised)]
     del graph.node[:], graph.initializer[:]
@@ -103,7 +109,9 @@ def _reference(name: str, weight: np.ndarray) -> TensorProto:
     return tensor
 
 
-def _with_int8_weights(nodes: list[onnx.NodeProto], quantised: set[str]) -> list[onnx.NodeProto]:
+def _with_int8_weights(
+    nodes: list[onnx.NodeProto], quantised: set[str], in_floats: bool
+) -> list[onnx.NodeProto]:
     """Linear layers multiply in int8, embeddings scale the rows looked up, and the rest is scaled on load."""
     made: dict[str, onnx.NodeProto] = {}
 
@@ -119,7 +127,7 @@ def _with_int8_weights(nodes: list[onnx.NodeProto], quantised: set[str]) -> list
     }
     for node in nodes:
         output = node.output[0]
-        if node.op_type == "MatMul" and node.input[1] in transposed:
+        if node.op_type == "MatMul" and node.input[1] in transposed and not in_floats:
             weight = transposed[node.input[1]]
             columns = add("Transpose", [weight], f"{weight}/columns")
             scales = add("Squeeze", [weight + SCALE_SUFFIX], f"{weight}/scales")

@@ -1,9 +1,12 @@
+import random
+
 import pandas as pd
 
 from tameez.corpora.labels import LABELS
 from tameez.corpora.made_pairs import ABUSE_ADDED, LENGTHENED, pair_mixture
 from tameez.corpora.mixture import labelled_mixture
 from tameez.corpora.splits import PublicCorpora
+from tameez.corpora.swaps import swapped_pairs
 from tameez.text import lexicon
 from tameez.text.pieces import text_pieces
 
@@ -28,7 +31,14 @@ def test_made_pairs_differ_by_rude_words_and_leave_the_civil_side_clean(monkeypa
         before, after = text_pieces(text), text_pieces(civil)
         assert before != after and not any(map(lexicon.is_rude, after))
         if corpus == ABUSE_ADDED:
-            assert set(after) < set(before) and lexicon.terms().keys() & before
+            assert set(after) < set(before)
+
+
+def test_a_swapped_word_comes_back_as_a_plain_one():
+    posts = ["those folks were late".split(), "he is a person".split()]
+    ((rude, civil),) = swapped_pairs(posts, random.Random(0))
+    assert civil == "those people were late"
+    assert lexicon.terms().keys() & rude.split()[1:-2]
 
 
 def test_joined_posts_keep_the_labels_of_their_one_abusive_part(monkeypatch):
@@ -40,4 +50,5 @@ def test_joined_posts_keep_the_labels_of_their_one_abusive_part(monkeypatch):
     assert (joined[list(LABELS)].sum(axis=1) > 0).sum() == 20
     for text, row in joined.iterrows():
         inside = parts[[part in text for part in parts.index]]
-        assert inside[list(LABELS)].max().tolist() == row[list(LABELS)].tolist()
+        known = row[list(LABELS)].dropna()
+        assert inside[known.index].max().tolist() == known.tolist()

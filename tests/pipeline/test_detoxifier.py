@@ -202,3 +202,18 @@ from tameez import Detoxifier
 print(Detoxifier().detox({RUDE!r}).status)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "rewritten"
+
+
+def test_a_repeated_post_gets_an_equal_result_of_its_own(detoxifier):
+    first, second = detoxifier.detox_many([RUDE, RUDE])
+    expected = second.to_dict()
+    assert first.to_dict() | {"id": "1"} == expected
+    for part in (first.scores, first.flags, first.edits):
+        part.clear()
+    assert detoxifier.detox(RUDE).to_dict() | {"id": "1"} == expected
+    assert detoxifier.classify(RUDE).status == "flagged"
+
+
+def test_a_device_that_is_not_there_is_named():
+    with pytest.raises(TameezError, match="no device called 'tpu'"):
+        Detoxifier(device="tpu")

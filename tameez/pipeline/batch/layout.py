@@ -6,7 +6,7 @@ from typing import Any
 
 from tameez.dumps.post import Post
 from tameez.dumps.writers.table import Column, InputColumns, Table, names_beside
-from tameez.pipeline.batch.row import Row, record_of
+from tameez.pipeline.batch.row import Row
 from tameez.pipeline.result import Result
 
 _DETOX_ONLY = ("output", "edits")
@@ -58,7 +58,7 @@ class FullLayout:
 
     def records(self, rows: Iterable[Row]) -> Iterator[dict[str, Any]]:
         for row in rows:
-            record = record_of(row.result)
+            record = row.result.to_dict()
             if not self._rewrites:
                 for name in _DETOX_ONLY:
                     del record[name]

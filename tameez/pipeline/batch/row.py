@@ -3,7 +3,7 @@
 import json
 from base64 import b64decode
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
@@ -48,15 +48,8 @@ def decode_post(data: bytes) -> Post:
     return Post(**values)
 
 
-def record_of(result: Result) -> dict[str, Any]:
-    """`Result.to_dict` without its deep copy, which would double the cost of reading and writing a post."""
-    record = {name: getattr(result, name) for name in result.__dataclass_fields__}
-    record["edits"] = [asdict(edit) for edit in result.edits]
-    return record
-
-
 def encode_result(result: Result) -> bytes:
-    return _encode(record_of(result))
+    return _encode(result.to_dict())
 
 
 def decode_result(data: bytes) -> Result:

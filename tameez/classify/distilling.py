@@ -1,0 +1,137 @@
+"""Teaching a trained classifier's first stage, and setting the bar under which it clears a post."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+from scipy.special import expit, logit
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
+
+from tameez.classify.first_stage import FirstStageNetwork
+from tameez.classify.model import ClassifierNetwork
+from tameez.classify.vocabulary import main_directions
+from tameez.errors import TameezError
+from tameez.runtime.config import ClassifierConfig, FirstStage
+from tameez.runtime.folder import ModelFolder
+from tameez.text.view import normalised
+from tameez.training.batching import epoch_batches, padded, sorted_batches
+from tameez.training.folders import STAGES
+from tameez.training.loop import Task, train
+from tameez.training.recipes import Schedule
+
+SIZE = 64
+KEPT = 0.995  # of each dev corpus's flags
+_NEAR_MISS = 0.4  # in logits under a threshold; counted as flags, since a harmless corpus has so few
+_SCHEDULE = Schedule(epochs=4, batch_size=192, learning_rate=4e-3, precision="float32")
+
+
+def add_first_stage(folder: Path, posts: pd.DataFrame, schedule: Schedule = _SCHEDULE) -> None:
+    """Add one to the classifier in `folder`. `posts` has `corpus`, `split` and `text`, and no labels."""
+    teacher = ClassifierNetwork.load(folder)
+    task = FirstStageTask(teacher, ModelFolder(folder, ClassifierConfig), posts, schedule)
+    if train(task, schedule, folder / STAGES / "first-stage"):
+        teacher.first_stage = task.network
+        teacher.config.first_stage = FirstStage(SIZE, round(task.bar(task.dev_doubts()), 3))
+        teacher.config.made_from["first_stage"] = {"rows": len(task.train_rows), "dev": task.dev_figures()}
+        teacher.save(folder, quantise=teacher.config.made_from["recipe"]["quantise"])
+
+
+class FirstStageTask(Task):
+    def __init__(
+        self,
+        teacher: ClassifierNetwork,
+        folder: ModelFolder[ClassifierConfig],
+        posts: pd.DataFrame,
+        schedule: Schedule,
+    ) -> None:
+        super().__init__()
+        config, self._schedule, self._digest = folder.config, schedule, folder.digest
+        if teacher.ngrams is None:
+            raise TameezError("A first stage builds on the n-gram model. Train with an ngram_share over 0.")
+        # Every word of the vocabulary is a post too, so that one which no post has is known as well.
+        words = sorted(token for token in teacher.tokenizer.get_vocab() if not token.startswith(("##", "[")))
+        self.rows = pd.concat(
+            [
+                posts.assign(text=posts["text"].map(normalised)),
+                pd.DataFrame({"corpus": "vocabulary", "split": "train", "text": words}),
+            ],
+            ignore_index=True,
+        )
+        readings = self.rows["text"].tolist()
+        ids = teacher.encode(readings)
+        self.ids = [row[1:-1] for row in ids]
+        self.ngram_logits = np.array([teacher.ngrams.logits(text) for text in readings], np.float32)
+        raw = (1 - config.ngram_share) * _network_logits(folder, ids) + config.ngram_share * self.ngram_logits
+        scale, shift, threshold = np.array(
+            [[each.scale, each.shift, each.threshold] for each in config.labels]
+        ).T
+        self.logits = (raw * scale + shift).astype(np.float32)
+        self.margins = (self.logits - logit(threshold.clip(1e-4, 1 - 1e-4))).max(1).astype(np.float32)
+        self.train_rows, self.dev_rows = (
+            np.flatnonzero(self.rows["split"] == name) for name in ("train", "dev")
+        )
+        self.network = FirstStageNetwork(len(teacher.embeddings.weight), SIZE, len(config.labels))
+        start = main_directions(teacher.embeddings.weight.detach(), SIZE)
+        self.network.embeddings.weight.data[:, : start.shape[1]] = start
+
+    def identity(self) -> object:
+        return [self._schedule, self._digest, len(self.rows)]
+
+    def batches(self, epoch: int) -> list[np.ndarray]:
+        corpora, lengths = (
+            self.rows["corpus"].to_numpy()[self.train_rows],
+            [len(self.ids[row]) for row in self.train_rows],
+        )
+        return [
+            self.train_rows[batch]
+            for batch in epoch_batches(corpora.tolist(), lengths, self._schedule, epoch)
+        ]
+
+    def forward(self, rows: np.ndarray) -> dict[str, Tensor]:
+        guesses = self._guesses(rows)
+        logits, flagged = (
+            guesses.new_tensor(each) for each in (self.logits[rows], expit(2 * self.margins[rows] + 1))
+        )
+        losses = {
+            "scores": smooth_l1_loss(guesses[:, :-1], logits),
+            "flag": binary_cross_entropy_with_logits(guesses[:, -1], flagged),
+        }
+        return losses | {"total": losses["scores"] + 2 * losses["flag"]}
+
+    @torch.no_grad()
+    def dev_doubts(self) -> np.ndarray:
+        doubts = np.empty(len(self.dev_rows))
+        for batch in sorted_batches([len(self.ids[row]) for row in self.dev_rows], 256):
+            doubts[batch] = self._guesses(self.dev_rows[batch])[:, -1].cpu().numpy()
+        return doubts
+
+    def bar(self, doubts: np.ndarray) -> float:
+        """The highest that keeps enough of the flags of every dev corpus."""
+        is_flag = self.margins[self.dev_rows] > -_NEAR_MISS
+        corpora = self.rows["corpus"].to_numpy()[self.dev_rows]
+        return float(pd.Series(doubts[is_flag]).groupby(corpora[is_flag]).quantile(1 - KEPT).min())
+
+    def dev_figures(self) -> dict[str, float]:
+        """The share of each dev corpus that is cleared."""
+        doubts = self.dev_doubts()
+        is_cleared = pd.Series(doubts < self.bar(doubts))
+        shares = is_cleared.groupby(self.rows["corpus"].to_numpy()[self.dev_rows]).mean()
+        return {str(name): float(share) for name, share in shares.items()} | {
+            "score": float(is_cleared.mean())
+        }
+
+    def _guesses(self, rows: np.ndarray) -> Tensor:
+        ids, mask = padded([self.ids[row] for row in rows], self.device)
+        return self.network(ids, mask, torch.tensor(self.ngram_logits[rows], device=self.device))
+
+
+def _network_logits(folder: ModelFolder[ClassifierConfig], ids: list[list[int]]) -> np.ndarray:
+    """From the stored graph, since int8 is twice as quick as torch."""
+    (session,) = folder.sessions("classifier")
+    logits = np.empty((len(ids), len(folder.config.labels)))
+    for rows in sorted_batches([len(row) for row in ids], 16):
+        tokens, mask = padded([ids[row] for row in rows], torch.device("cpu"))
+        logits[rows] = session.run(None, {"ids": tokens.numpy(), "mask": mask.numpy()})[0]
+    return logits

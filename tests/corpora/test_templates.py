@@ -1,0 +1,70 @@
+import re
+
+import pandas as pd
+import pytest
+
+from tameez.corpora.edited import edited_posts
+from tameez.corpora.splits import PublicCorpora
+from tameez.corpora.tables import TABLES, WRITTEN_FOLDER, written_table
+from tameez.corpora.templates import filled
+from tameez.text.fingerprint import fingerprint
+
+FILLERS = pd.DataFrame(
+    [
+        ["thing", "one", "मच्छर", "machhar"],
+        ["thing", "one", "बंदर", "bandar"],
+        ["thing", "oblique", "मच्छरों", "machharon"],
+        ["thing", "oblique", "बंदरों", "bandaron"],
+    ],
+    columns=["kind", "form", "text", "variants"],
+)
+
+
+def test_a_hindi_template_is_filled_in_both_scripts_with_one_filler_throughout():
+    template = pd.DataFrame({"text": ["[ये|वो] {thing.one} {thing.oblique} में"], "labels": ["x"]})
+    texts = filled(template, FILLERS, 20, in_hindi=True)["text"]
+    assert {"ये मच्छर मच्छरों में", "वो बंदर बंदरों में"} <= set(texts)
+    assert texts.map(str.isascii).sum() >= 5
+    assert not (texts.str.contains("मच्छर|machhar") & texts.str.contains("बंदर|bandar")).any()
+
+
+@pytest.mark.parametrize("language", ["en", "hi"])
+def test_the_packages_templates_fill_whole(language):
+    table = TABLES[f"written-templates-{language}"][1](WRITTEN_FOLDER)
+    assert not table["text"].str.contains(r"[][{}|]").any()
+    assert set(re.findall(r"\w+", " ".join(table["labels"].unique()))) == {
+        "offensive",
+        "hate",
+        "sexist",
+        "threat",
+    }
+
+
+def test_the_behaviour_suite_is_kept_out_of_training(monkeypatch):
+    names = ("behaviours", "written-contrasts")
+    monkeypatch.setattr("tameez.corpora.splits.TABLES", {name: TABLES[name] for name in names})
+    case = written_table("behaviours.tsv", WRITTEN_FOLDER).query("split == 'test'")["text"].iloc[0]
+    corpora = PublicCorpora()
+    contrasts = corpora._table("written-contrasts")
+    contrasts.loc[0, ["text", "fingerprint"]] = case, fingerprint(case)
+    assert case not in set(corpora.rows("written-contrasts", "train")["text"])
+
+
+def test_edits_are_applied_to_their_corpuss_rows(monkeypatch):
+    edits = [
+        ["olid", 7, "rewrite", "4-10=bad|15-21="],
+        ["olid", 8, "threat", ""],
+        ["olid", 9, "rewrite", "0-1="],
+    ]
+    columns = ["corpus", "row", "verdict", "edits"]
+    monkeypatch.setattr(
+        "tameez.corpora.edited.written_table", lambda *_: pd.DataFrame(edits, columns=columns)
+    )
+
+    class TwoRows:
+        def rows(self, name, split):
+            return pd.DataFrame({"row": [8, 7], "text": ["run", "the stupid plan idiot"], "fingerprint": "x"})
+
+    table = edited_posts(TwoRows())
+    assert table["verdict"].tolist() == ["rewrite", "threat"]
+    assert table["civil"].dropna().tolist() == ["the bad plan"]
