@@ -1,11 +1,11 @@
 """A seeded sample of a stream whose length is not known."""
 
+import pickle
 import random
 import tempfile
 from collections.abc import Iterable, Iterator
 
 from tameez.dumps.post import Post
-from tameez.pipeline.batch.row import decode_post, encode_post
 
 
 def sample_posts(posts: Iterable[Post], size: int, seed: int) -> Iterator[tuple[int, Post]]:
@@ -21,7 +21,7 @@ def sample_posts(posts: Iterable[Post], size: int, seed: int) -> Iterator[tuple[
             slot = position if position < size else int(chance.random() * (position + 1))
             if slot < size:
                 chosen[slot : slot + 1] = [(position, candidates.tell())]
-                candidates.write(encode_post(post) + b"\n")
+                pickle.dump(post, candidates)  # whole, as a meme is more than a post. The file has no name.
         for position, offset in sorted(chosen):
             candidates.seek(offset)
-            yield position, decode_post(candidates.readline())
+            yield position, pickle.load(candidates)
