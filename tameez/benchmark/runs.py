@@ -96,7 +96,8 @@ class RunFolder:
             raise TameezError(f"{file} was made by a newer tameez. Upgrade tameez.")
         if not same_settings(run.settings, as_stored(job.settings)):
             raise TameezError(
-                f"{self.path} holds runs with other data or settings. Choose a new folder with -o."
+                f"{self.path} holds runs with other data or settings. Choose a new folder with -o, "
+                f"or delete such runs, as {file} is, to do them again."
             )
         return run
 

@@ -80,7 +80,7 @@ def memes(
         "text_column": text_column,
         "caption_column": caption_column,
     }
-    for note in dump.notes:
+    for note in dict.fromkeys(dump.notes):
         run.warn(note)
     with plain_messages():
         if file:

@@ -79,11 +79,13 @@ class MemeDump(Dump):
 
     def _listed_in(self, path: Path) -> list[Meme]:
         self.files.append(path)
-        posts = self._records(path)
+        posts = self._records(path, "1")
         names = list(dict.fromkeys(name for post in posts for name in post.fields))
         table = OwnTable(path, posts, names, 0, [])
         image = self._image_column(table)
         text, caption = self._text_columns(table, image)
+        if any(post.problem for post in posts):  # a JSON record may lack the first key, and be whole
+            posts = self._records(path, image)
         if image == unnamed_column(1) and _is_image_name(text_in(posts[0].fields.get(image))):
             posts = posts[1:]  # the header of a lone column
 
@@ -98,10 +100,10 @@ class MemeDump(Dump):
 
         return list(map(meme, posts))
 
-    def _records(self, path: Path) -> list[Post]:
+    def _records(self, path: Path, column: str) -> list[Post]:
+        """The reader wants a column of text, and any will do, since only the fields are used."""
         try:
-            # Any column will do as the text, since only the fields are used.
-            return list(Dump(path, text_column="1", warn=self.notes.append))
+            return list(Dump(path, text_column=column, warn=self.notes.append))
         except TameezError:
             lines = list(Dump(path, warn=self.notes.append))
             return [replace(line, fields=line.fields or {unnamed_column(1): line.text}) for line in lines]

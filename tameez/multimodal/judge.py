@@ -49,11 +49,6 @@ class MemeJudge:
     def labels(self) -> list[str]:
         return self._model.labels if isinstance(self._model, Detoxifier) else self._model.config.classes[1:]
 
-    @property
-    def classes(self) -> list[str] | None:
-        """A trained model's classes, the harmless one first."""
-        return None if isinstance(self._model, Detoxifier) else self._model.config.classes
-
     def describe(self) -> dict[str, Any]:
         """Everything that decides a result."""
         if isinstance(self._model, Detoxifier):

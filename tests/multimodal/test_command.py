@@ -41,6 +41,11 @@ def test_a_folder(tameez, folder):
     assert "cut.png cannot be read" in tameez("memes", "memes", "--strict").stderr
 
 
+def test_a_sample_is_judged_as_the_whole_is(tameez, folder):
+    whole, sample = (records(tameez("memes", "memes", *more)) for more in ([], ["--sample", 3]))
+    assert len(sample) == 3 and all(each in whole for each in sample)
+
+
 def test_a_caption_can_flag_a_meme_and_cannot_clear_one(folder):
     judge = pickle.loads(pickle.dumps(MemeJudge()))
     blank, kind = folder / "more" / "blank.webp", "What a lovely day it is, thank you all so much. " * 3
@@ -78,7 +83,7 @@ def test_a_table_keeps_its_columns_and_may_give_texts_and_captions(tameez, folde
         ("paths.txt", "2.jpg\n10\n"),
         ("paths.csv", "path\n2.jpg\n10\n"),
         ("paths.csv", "image_name;likes\n2.jpg;4\n10;5\n"),
-        ("paths.jsonl", '{"id": 7, "img": "2.jpg"}\n{"id": 8, "img": "10"}\n'),
+        ("paths.jsonl", '{"id": 7, "img": "2.jpg"}\n{"img": "10"}\n'),
     ],
 )
 def test_lists_of_paths(tameez, folder, name, content):

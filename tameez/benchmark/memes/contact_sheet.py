@@ -29,7 +29,8 @@ def draw_contact_sheet(evaluation: Evaluation, file: Path) -> None:
     rows = []
     for label in evaluation.figures["classes"]:
         memes = [meme for meme in evaluation.posts if meme["label"] == label]
-        rows.append((f"Best of {label}", "#1b7837", [meme for meme in memes[::-1] if meme["correct"]]))
+        judged = [meme for meme in memes[::-1] if not meme["reason"]]  # a skipped one is right only by luck
+        rows.append((f"Best of {label}", "#1b7837", [meme for meme in judged if meme["correct"]]))
         rows.append((f"Worst of {label}", "#b2182b", [meme for meme in memes if not meme["correct"]]))
     rows = [row for row in rows if row[2]]
     figure = Figure(figsize=(2.8 * _ACROSS, 3.4 * len(rows)), layout="constrained")
@@ -53,4 +54,4 @@ def _caption(meme: dict[str, Any]) -> str:
     name = ascii(Path(meme["image"]).name)[1:-1][-_LONGEST_NAME:]
     if meme["reason"]:
         return f"{name}\nskipped: {meme['reason']}"
-    return f"{name}\n{meme['predicted']}; {meme['belief']:.2f} for its label"
+    return f"{name}\njudged {meme['predicted']}\n{meme['belief']:.2f} for its own label"

@@ -17,9 +17,10 @@ class ImageEncoder(nn.Module):
 
     def __init__(self, name: str, weights: str = "") -> None:
         super().__init__()
-        self.model: Any = _pretrained(name, weights_file(name, weights))
+        model = _pretrained(name, weights_file(name, weights))
+        self.model: Any = model
         self.last_block: nn.Module = nn.Identity()
-        if isinstance(self.model, timm.models.ResNet):
+        if isinstance(model, timm.models.ResNet):
             self.last_block = self.model.layer4.pop(-1)
         about = self.model.pretrained_cfg
         self.input = ImageInput(

@@ -44,7 +44,7 @@ class TextEncoder(nn.Module):
         del stack[-count:]
         try:
             parted = self._through_layers(self.base(ids, mask), mask)
-            torch.testing.assert_close(parted[:, :3], whole[:, :3], atol=1e-3, rtol=1e-3)
+            torch.testing.assert_close(parted[:, :3], whole[:, :3], atol=1e-5, rtol=1e-5)
         except (AssertionError, TypeError, ValueError, RuntimeError, IndexError):
             # Some models' layers need more than their input and a mask. Such a model stays whole.
             stack.extend(self.layers)
