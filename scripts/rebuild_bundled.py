@@ -2,20 +2,61 @@
 
     python scripts/rebuild_bundled.py
 
-It takes about 75 minutes on one core that has bfloat16. Run it again after a stop, and it goes on.
+It takes about two hours on one core that has bfloat16. Run it again after a stop, and it goes on.
 Set TAMEEZ_CORPORA to use a local copy of the corpora.
 """
 
 import argparse
+import tomllib
 from pathlib import Path
 
+import pandas as pd
+
 from tameez import ClassifierRecipe, NormalizerRecipe, read_recipe, train_classifier, train_normalizer
+from tameez.classify.distilling import add_first_stage
 from tameez.corpora.made_pairs import pair_mixture
 from tameez.corpora.mixture import labelled_mixture
 from tameez.corpora.splits import PublicCorpora
+from tameez.runtime.classifier import FIRST_STAGE
 from tameez.runtime.folder import CONFIG, copy_model
 
 ROOT = Path(__file__).parent.parent
+RECIPES = ROOT / "recipes"
+WHOLE_SENTENCES = "goemotions phinc uli-en uli-hi trac1-en trac1-hi paradetox written-edits written-rewrites"
+
+
+def classifier(name: str, runs: Path, corpora: PublicCorpora, start: Path | None = None) -> Path:
+    if not (runs / name / CONFIG).exists():
+        recipe = read_recipe(RECIPES / f"bundled-{name}.toml", ClassifierRecipe)
+        posts = labelled_mixture(recipe.schedule.rows_per_epoch, corpora)
+        train_classifier(runs / name, recipe, posts=posts, start_from=start)
+    return runs / name
+
+
+def normalizer(name: str, runs: Path, corpora: PublicCorpora, judge: Path, start: Path | None = None) -> Path:
+    if not (runs / name / CONFIG).exists():
+        recipe = read_recipe(RECIPES / f"bundled-{name}.toml", NormalizerRecipe)
+        pairs = pair_mixture(recipe.schedule.rows_per_epoch, corpora)
+        posts = labelled_mixture(WHOLE_SENTENCES.split(), corpora).merged() if recipe.fluency_rows else None
+        train_normalizer(runs / name, recipe, pairs=pairs, posts=posts, classifier=judge, start_from=start)
+    return runs / name
+
+
+def first_stage_posts(corpora: PublicCorpora) -> pd.DataFrame:
+    """Where a corpus's dev split is too small, training posts that the first stage never sees fill it."""
+    wanted = tomllib.loads((RECIPES / "bundled-first-stage.toml").read_text(encoding="utf-8"))
+    parts = []
+    for name in wanted["train"] | wanted["dev"]:
+        train, dev = (corpora.rows(name, split)["text"].drop_duplicates() for split in ("train", "dev"))
+        train, count = train.sample(frac=1, random_state=1), wanted["train"].get(name, 0)
+        sides = {
+            "train": train.iloc[:count],
+            "dev": pd.concat([dev, train.iloc[count:]]).head(wanted["dev"].get(name, 0)),
+        }
+        parts += [
+            pd.DataFrame({"corpus": name, "split": split, "text": texts}) for split, texts in sides.items()
+        ]
+    return pd.concat(parts, ignore_index=True)
 
 
 def main() -> None:
@@ -23,18 +64,16 @@ def main() -> None:
     parser.add_argument("--runs", type=Path, default=ROOT / "runs", help="for checkpoints and logs")
     parser.add_argument("--into", type=Path, default=ROOT / "tameez" / "bundled")
     arguments = parser.parse_args()
-    classifier, normalizer = arguments.runs / "classifier", arguments.runs / "normalizer"
-    corpora = PublicCorpora()
+    runs, corpora = arguments.runs, PublicCorpora()
 
-    if not (classifier / CONFIG).exists():
-        recipe = read_recipe(ROOT / "recipes" / "bundled-classifier.toml", ClassifierRecipe)
-        train_classifier(classifier, recipe, posts=labelled_mixture(recipe.schedule.rows_per_epoch, corpora))
-    if not (normalizer / CONFIG).exists():
-        recipe = read_recipe(ROOT / "recipes" / "bundled-normalizer.toml", NormalizerRecipe)
-        pairs = pair_mixture(recipe.schedule.rows_per_epoch, corpora)
-        train_normalizer(normalizer, recipe, pairs=pairs, classifier=classifier)
-    for folder in (classifier, normalizer):
-        copy_model(folder, arguments.into / folder.name)
+    first = classifier("classifier", runs, corpora)
+    final = classifier("classifier-contrasts", runs, corpora, start=first)
+    if not (final / f"{FIRST_STAGE}.onnx").exists():
+        add_first_stage(final, first_stage_posts(corpora))
+    copy_model(final, arguments.into / "classifier")
+
+    start = normalizer("normalizer", runs, corpora, first)
+    copy_model(normalizer("normalizer-edits", runs, corpora, first, start), arguments.into / "normalizer")
 
 
 if __name__ == "__main__":
