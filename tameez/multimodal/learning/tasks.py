@@ -30,7 +30,8 @@ class MemeTask(Task):
         self._text = TextFeatures(network.text) if network.text else None
         self._image = ImageFeatures(network.image) if network.image else None
         counts = memes.class_counts()
-        self._weights = counts.mean() / counts if recipe.balance_classes else np.ones(len(counts))
+        balances = len(counts) > 2 if recipe.balance_classes is None else recipe.balance_classes
+        self._weights = counts.mean() / counts if balances else np.ones(len(counts))
 
     def prepare(self) -> None:
         training, dev = self.rows["train"], self.rows["dev"]

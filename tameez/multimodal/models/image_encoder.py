@@ -17,10 +17,9 @@ class ImageEncoder(nn.Module):
 
     def __init__(self, name: str, weights: str = "") -> None:
         super().__init__()
-        model = _pretrained(name, weights_file(name, weights))
-        self.model: Any = model
+        self.model = _pretrained(name, weights_file(name, weights))
         self.last_block: nn.Module = nn.Identity()
-        if isinstance(model, timm.models.ResNet):
+        if isinstance(self.model, timm.models.ResNet):
             self.last_block = self.model.layer4.pop(-1)
         about = self.model.pretrained_cfg
         self.input = ImageInput(
@@ -61,7 +60,7 @@ def weights_file(name: str, weights: str = "") -> Path:
         ) from error
 
 
-def _pretrained(name: str, file: Path) -> nn.Module:
+def _pretrained(name: str, file: Path) -> Any:
     try:
         # With its classifier, since timm would otherwise let missing weights stay random.
         model: Any = timm.create_model(

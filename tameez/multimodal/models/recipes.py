@@ -22,7 +22,7 @@ class MemeRecipe(Settings, frozen=True, kw_only=True, tag_field="family"):
     random_crops: Whole = 0  # of each training image; each epoch takes the next
     unfreeze_at: Whole | None = None  # after this many epochs, the tops of the encoders learn too
     encoder_rate: Weight = 0.03  # at this share of the schedule's rate
-    balance_classes: bool = False  # weigh a meme by the rarity of its class
+    balance_classes: bool | None = False  # weigh a meme by its class's rarity; None: with over two classes
     schedule: Schedule = Schedule()
 
     def __post_init__(self) -> None:
@@ -46,7 +46,7 @@ class CapsuleRecipe(MemeRecipe, frozen=True, kw_only=True, tag="capsule"):
     image_capsules: Count = 16
     image_dropout: Dropout = 0.5
     encoder_rate: Weight = 0.1
-    balance_classes: bool = True
+    balance_classes: bool | None = None  # with two, it lowered both figures on Harm-C's dev split
     schedule: Schedule = Schedule(epochs=8)
 
 
