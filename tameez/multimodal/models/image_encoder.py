@@ -1,7 +1,7 @@
 """A timm model, parted into a base that never learns and a top that may."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import timm
 from huggingface_hub import hf_hub_download
@@ -20,7 +20,7 @@ class ImageEncoder(nn.Module):
         self.model = _pretrained(name, weights_file(name, weights))
         self.last_block: nn.Module = nn.Identity()
         if isinstance(self.model, timm.models.ResNet):
-            self.last_block = self.model.layer4.pop(-1)
+            self.last_block = cast(nn.Sequential, self.model.layer4).pop(-1)
         about = self.model.pretrained_cfg
         self.input = ImageInput(
             encoder=name, size=about["input_size"][-1], mean=about["mean"], deviation=about["std"]
