@@ -64,7 +64,9 @@ class _Scanner:
 
     def values(self) -> Iterator[Value]:
         one_a_line = False
-        while first := self._next_character():
+        while first := self._next_character(a_line_is_enough=True):
+            if first == "[" and not one_a_line:
+                self._hold(_LOOK_AHEAD)
             one_a_line = one_a_line or first == "{" or bool(_ARRAY_A_LINE.match(self._text, self._at))
             if first == "[" and not one_a_line:
                 yield from self._elements()
@@ -77,6 +79,7 @@ class _Scanner:
 
     def _salvage(self, first: str, line: int, problem: str) -> Iterator[Value]:
         """Get past a top-level value that cannot be taken whole, keeping the records that it lists."""
+        self._hold(_LOOK_AHEAD)
         is_indented = bool(_INDENTED_OBJECT.match(self._text, self._at))
         if first == "[" and problem == limits.TOO_LARGE:
             yield from self._elements()
@@ -145,7 +148,7 @@ class _Scanner:
                     is_cut = error.msg.startswith("Unterminated") or error.pos == len(self._text)
                     reason = "it is cut off" if is_cut else error.msg.removesuffix(" at")
                     raise _Broken(f"not valid JSON ({reason})") from None
-                self._hold(min(2 * held, limits.MAX_RECORD + 1))
+                self._hold(min(2 * held, limits.MAX_RECORD + 1), a_line_is_enough=not self._holds_a_line())
             except RecursionError:
                 raise _Broken(limits.TOO_DEEP) from None
             except ValueError:
@@ -172,15 +175,21 @@ class _Scanner:
                 return True
         return False
 
-    def _next_character(self) -> str:
+    def _next_character(self, a_line_is_enough: bool = False) -> str:
+        """On an open pipe, what follows a whole line may be long in coming."""
         while True:
-            if len(self._text) - self._at < _LOOK_AHEAD:
-                self._hold(_LOOK_AHEAD)
-            space = _SPACE.match(self._text, self._at)
-            if space and space.end() > self._at:
-                self._move_to(space.end())
-            if len(self._text) - self._at >= _LOOK_AHEAD or self._ended:
+            if len(self._text) - self._at < _LOOK_AHEAD and not (a_line_is_enough and self._holds_a_line()):
+                self._hold(_LOOK_AHEAD, a_line_is_enough)
+            end = len(self._text)
+            if end - self._at < _LOOK_AHEAD and not self._ended:
+                end = self._text.rfind("\n") + 1  # The line after may stop inside a code fence.
+            space = _SPACE.match(self._text, self._at, end)
+            if not space or space.end() == self._at:
                 return self._text[self._at : self._at + 1]
+            self._move_to(space.end())
+
+    def _holds_a_line(self) -> bool:
+        return self._text.find("\n", self._at) >= 0
 
     def _skip_past(self, pattern: re.Pattern[str]) -> bool:
         while not (match := pattern.search(self._text, self._at)):
@@ -199,7 +208,7 @@ class _Scanner:
             self._line += text.count("\r", start, end) - text.count("\r\n", start, end + 1)
         self._at = end
 
-    def _hold(self, size: int) -> None:
+    def _hold(self, size: int, a_line_is_enough: bool = False) -> None:
         """Read on until `size` characters lie ahead, and forget what lies behind."""
         held = len(self._text) - self._at
         if held >= size or self._ended:
@@ -209,9 +218,14 @@ class _Scanner:
             parts.append(next(self._pieces, ""))
             held += len(parts[-1])
             self._ended = not parts[-1]
-            if held > size + (1 << 20):
+            if held > size + (1 << 20) or (a_line_is_enough and _ends_a_line(parts[-1])):
                 break
         self._text, self._at = "".join(parts), 0
+
+
+def _ends_a_line(piece: str) -> bool:
+    """Half of a CRLF would be counted as a line of its own."""
+    return "\n" in piece and not piece.endswith("\r")
 
 
 def _is_too_deep(value: Any) -> bool:

@@ -83,3 +83,36 @@ def test_what_python_and_javascript_write_beyond_the_standard(read):
     )
     assert result.texts == [None, "cut \ufffd", "raw\ttab 😀"]
     assert result.posts[0].fields == {"text": None, "n": None}
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\n\n"])
+@pytest.mark.parametrize("size", [1, 7, 600, 10_000])
+def test_a_whole_line_is_handed_on_before_more_is_asked_for(end, size):
+    records = [{"text": "x" * length} for length in (5, 700, 0, 3000, 20)]
+    found = []
+
+    def pipe():
+        for sent, record in enumerate(records, 1):
+            line = json.dumps(record) + end
+            yield from (line[start : start + size] for start in range(0, len(line), size))
+            assert len(found) == sent
+
+    for value in json_values(pipe()):
+        found.append(value)
+    assert found == [(1 + n * end.count("\n"), record, None) for n, record in enumerate(records)]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(
+            ['{"a": 1}', '{"a": "cut', '{\n "a": 2\n}', "{\n x", "[1]", "72", "// note", "```json", ""]
+        )
+    ),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.integers(1, 20),
+)
+def test_faults_and_line_numbers_do_not_depend_on_pieces(lines, end, size):
+    text = "\n".join(["// top", *lines, ""]).replace("\n", end)
+    pieces = (text[start : start + size] for start in range(0, len(text), size))
+    assert list(json_values(pieces)) == list(json_values(iter([text])))
