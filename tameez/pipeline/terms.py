@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,15 +11,16 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from tameez.errors import TameezError
-from tameez.pipeline.meaning import stumbles
+from tameez.pipeline.meaning import keeps_links, stumbles
 from tameez.text.changes import deletions
-from tameez.text.edits import Edit
+from tameez.text.edits import Edit, apply_edits
 from tameez.text.pieces import all_pieces
 from tameez.text.sentences import sentences
 from tameez.text.typesetting import edits_for, without_overlaps
 from tameez.text.view import SOMEONE, Word, view
 
 _LARGEST_FILE = 5_000_000  # bytes
+_WHOLE_WORD = re.compile(r"\S+(?: ' t\b)?")  # "don't" holds no Don
 _EXAMPLE = (
     'It takes allow = ["word"], block = ["word", "a phrase"] and, under [replace], "word" = "new words".'
 )
@@ -48,6 +50,12 @@ class Terms:
         self.rules = {} if path is None else _rules(Path(path))
         self._longest = max((len(term.split()) for term in self.rules), default=0)
         self.digest = hashlib.sha256(msgspec.json.encode(self.rules)).hexdigest() if self.rules else None
+        for _, replacement in self.rules.values():
+            if replacement and self.barred(self.view(replacement)):
+                raise TameezError(
+                    f"{path}: the replacement {replacement!r} holds a term to block or replace. "
+                    "Reword it, or add it to allow."
+                )
 
     def view(self, text: str) -> list[Word]:
         """The post's words. An allowed term reads as a handle does: no model sees it or edits it."""
@@ -62,7 +70,7 @@ class Terms:
         return [match for match in self._matches(words) if match.rule.action != "allow"]
 
     def edits(self, text: str, words: list[Word]) -> list[Edit] | None:
-        """What replaces or removes those terms, or None if a removal would break its sentence."""
+        """What replaces or removes those terms, or None if that would break a sentence or lose a link."""
         edits, removed = [], set()
         for first, last, rule in self.barred(words):
             start, end = words[first].start, words[last - 1].end
@@ -76,7 +84,8 @@ class Terms:
             if gone and stumbles(all_pieces(kept)) - stumbles(all_pieces(sentence)):
                 return None
             edits += edits_for(text, sentence, deletions(sentence, gone))
-        return without_overlaps(sorted(edits, key=lambda edit: (edit.start, -edit.end)))
+        edits = without_overlaps(sorted(edits, key=lambda edit: (edit.start, -edit.end)))
+        return edits if keeps_links(text, apply_edits(text, edits)) else None
 
     def _matches(self, words: list[Word]) -> Iterator[Match]:
         """From the left, the longest first."""
@@ -93,12 +102,12 @@ class Terms:
         said = " ".join(word.text for word in words)
         if rule := self.rules.get(said):
             return rule
+        if words[-1].text.endswith(" ' s") and (rule := self.rules.get(said.removesuffix(" ' s"))):
+            return rule._replace(replacement=f"{rule.replacement}'s")
         if len(words) > 1 or " " not in said:
             return None
-        if rule := self.rules.get(said.removesuffix(" ' s")):
-            return rule._replace(replacement=f"{rule.replacement}'s")
         # A term inside a hashtag cannot be swapped alone, so it is blocked there.
-        parts = said.split()
+        parts = _WHOLE_WORD.findall(said)
         if words[0].is_tag and (rule := self.rules.get("".join(parts[1:]), self.rules.get(said[2:]))):
             return rule if rule.action == "allow" else Rule("block")
         runs = (

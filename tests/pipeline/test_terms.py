@@ -9,10 +9,11 @@ from tameez.text.edits import Edit, apply_edits, composed
 
 TERMS = """
 allow = ["fucking", "Moby Dick"]
-block = ["snollygoster", "flat earther", "🥒"]
+block = ["snollygoster", "flat earther", "🥒", "Don"]
 
 [replace]
 "jalopy" = "old car"
+"tin can" = "small car"
 """
 
 
@@ -30,6 +31,7 @@ def detoxifier(tmp_path_factory):
         ("The SNOLLYGOSTER train is late #FlatEarther", "The train is late"),
         ("See you at five 🥒", "See you at five"),
         ("Jalopy for sale, ask about the jalopy", "Old car for sale, ask about the old car"),
+        ("The tin can's door is open", "The small car's door is open"),
         ("bsdk pehle jalopy bech de", "pehle old car bech de"),
     ],
 )
@@ -43,6 +45,7 @@ def test_a_users_terms_are_flagged_and_edited(detoxifier, text, expected):
     ("text", "reason"),
     [
         ("We met a snollygoster at the station", "no_safe_rewrite"),
+        ("My tin https://example.com/a can is here", "no_safe_rewrite"),
         ("snollygoster!", "nothing_left"),
         ("I will find you and kill you, snollygoster", "threat"),
         ("I will fucking find you and kill you", "threat"),
@@ -51,6 +54,11 @@ def test_a_users_terms_are_flagged_and_edited(detoxifier, text, expected):
 def test_terms_neither_break_a_sentence_nor_launder_a_threat(detoxifier, text, reason):
     result = detoxifier.detox(text)
     assert (result.status, result.reason) == ("withheld", reason)
+
+
+@pytest.mark.parametrize("text", ["I don't like the rain", "I dont like the rain", "Rain again #IDontMind"])
+def test_a_term_is_not_found_inside_a_negation(detoxifier, text):
+    assert detoxifier.detox(text).output == text
 
 
 def test_an_allowed_term_is_not_flagged_in_any_disguise_and_a_copy_knows_it(detoxifier):
@@ -68,6 +76,7 @@ def test_an_allowed_term_is_not_flagged_in_any_disguise_and_a_copy_knows_it(deto
         ('deny = ["a"]', "unknown field `deny`"),
         ('allow = ["Damn"]\nblock = ["damn"]', "two rules"),
         ('block = ["@someone"]', "handle"),
+        ('[replace]\ncar = "old car"', "the replacement 'old car' holds a term"),
         (None, "Cannot read"),
     ],
 )
