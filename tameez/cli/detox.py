@@ -206,7 +206,7 @@ def _run(
     file = None if output == Path("-") else output
     if inputs and texts:
         raise TameezError("Give either INPUT or --text, not both. Put quotes round a post of several words.")
-    if not inputs and not texts and sys.stdin.isatty():
+    if not inputs and not texts and (sys.stdin is None or sys.stdin.isatty()):
         raise TameezError(f'No posts were given. Name a file, or try: tameez {options.task} --text "a post"')
     for name in inputs or ():
         if " " in name and not Path(name).suffix[1:].isalnum() and not os.path.lexists(name):

@@ -159,3 +159,11 @@ def test_a_post_given_as_a_path_points_to_the_option():
     result = tameez("detox", f"{CIVIL}.")
     assert result.exit_code == 1
     assert "add --text" in result.stderr
+
+
+@posix_only
+def test_no_posts_and_a_closed_standard_input_is_told_plainly():
+    done = subprocess.run(
+        [*COMMAND, "classify"], preexec_fn=lambda: os.close(0), capture_output=True, text=True
+    )
+    assert done.stderr.startswith("Error: No posts were given.")

@@ -61,6 +61,8 @@ class PackedJudge:
             judge = pickle.loads(self.pickled)
         except (ImportError, AttributeError) as error:
             raise TameezError(f"Define the models' class in an importable module ({error}).") from error
+        except TypeError as error:
+            raise TameezError(f"Let the models' class take the arguments of Detoxifier ({error}).") from error
         if judge.describe() != self.description:
             raise TameezError("It found other models than the run began with. Put the same files back.")
         return method_of(judge, self.rewrites)

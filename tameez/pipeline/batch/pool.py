@@ -66,6 +66,7 @@ class Pool:
         self._has_warned = False
         self._own_posts = 0
         self._own_seconds = 0.0
+        self._slowest_batch = 0.0
 
     def rows(self, feed: Feed) -> Generator[Row, None, None]:
         """Close the generator to end the workers early."""
@@ -133,7 +134,9 @@ class Pool:
     def _judge_here(self, batch: list[_Job]) -> None:
         started = time.perf_counter()
         _fill(batch, list(self._judge_many(_texts(batch))))
-        self._own_seconds += time.perf_counter() - started
+        # The slowest batch is left out of the pace, since it may have loaded a model.
+        seconds, self._slowest_batch = sorted([time.perf_counter() - started, self._slowest_batch])
+        self._own_seconds += seconds
         self._own_posts += len(batch)
 
     def _hand_out(self) -> None:

@@ -58,11 +58,15 @@ class Reading:
         count = 0
         for count, post in enumerate(self.dump, 1):
             if post.problem and self._options.strict:
-                raise TameezError(
-                    f"{post.source} cannot be read: {post.problem.rstrip('.')}. "
-                    "Mend it, or leave out --strict to skip such records."
-                )
+                raise unreadable(post.source, post.problem)
             if self._options.sample and self._progress:
                 self._progress("Sampling", count, self.dump.fraction_read)
             yield post
         self.sampled_from = count if self._options.sample else None
+
+
+def unreadable(source: str, problem: str) -> TameezError:
+    return TameezError(
+        f"{source} cannot be read: {problem.rstrip('.')}. "
+        "Mend it, or leave out --strict to skip such records."
+    )

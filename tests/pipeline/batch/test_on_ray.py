@@ -6,15 +6,19 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 from ipaddress import ip_address
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pyarrow.parquet as pq
 import pytest
 
+from tameez import Detoxifier
 from tameez.errors import TameezError
+from tameez.pipeline.batch.on_ray.shards import Shard
 
 
 @pytest.fixture(scope="module")
@@ -154,3 +158,35 @@ def test_a_missing_ray_gives_the_pip_command(on_ray, dump, tmp_path, monkeypatch
     monkeypatch.delitem(sys.modules, "tameez.pipeline.batch.on_ray.cluster", raising=False)
     with pytest.raises(TameezError, match=r'pip install ".\[ray\]"'):
         on_ray(dump, tmp_path / "shards")
+
+
+def test_a_ray_that_will_not_start_is_told_plainly_and_a_mac_asks_for_no_more_than_it_may(monkeypatch):
+    from ray._private.ray_constants import MAC_DEGRADED_PERF_MMAP_SIZE_LIMIT
+
+    from tameez.pipeline.batch.on_ray import cluster
+
+    def refuse(address, object_store_memory, **_):
+        assert object_store_memory <= MAC_DEGRADED_PERF_MMAP_SIZE_LIMIT
+        raise ValueError("Too little memory")
+
+    monkeypatch.setattr(cluster.ray, "init", refuse)
+    monkeypatch.setattr(cluster, "sys", SimpleNamespace(platform="darwin"))
+    with pytest.raises(TameezError, match=r"Ray could not start: Too little memory\. Try fewer"):
+        cluster._start_here(32)
+
+
+def test_strict_does_not_pass_on_finished_shards_that_skipped_a_record(
+    on_ray, write_dump, tmp_path, monkeypatch
+):
+    from tameez.pipeline.batch.on_ray import cluster
+
+    def made_here(cut, maker, judge, *_):
+        yield from (maker.make(item, judge.load()) if isinstance(item, Shard) else item for item in cut())
+
+    monkeypatch.setattr(cluster, "connected", lambda *_: nullcontext())
+    monkeypatch.setattr(cluster, "shard_files", made_here)
+    dump = write_dump([{"text": "a fine day"}, '{"text": "cut sh'])
+    on_ray(dump, tmp_path / "shards", judge=Detoxifier())
+    with pytest.raises(TameezError, match=r"^posts.jsonl:2 cannot be read"):
+        on_ray(dump, tmp_path / "shards", judge=Detoxifier(), strict=True)
+    assert (tmp_path / "shards" / "_SUCCESS").exists()

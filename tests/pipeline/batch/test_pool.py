@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
+from tameez import Detoxifier
 from tameez.errors import TameezError
 from tameez.pipeline.batch import pool
 
@@ -25,6 +26,11 @@ from tameez import Options, run_dump
 print("the script's top", flush=True)
 run_dump(Mortal(sys.argv[1]), sys.argv[2], sys.argv[3], Options(workers=2), warn=lambda message: None)
 """
+
+
+class WithOwnArguments(Detoxifier):
+    def __init__(self, name):
+        super().__init__()
 
 
 def wait_for(condition):
@@ -91,10 +97,17 @@ def test_results_and_summary_are_the_same_with_workers(run, mortal, long_dump, o
     assert not any(map(is_running, judge.pids("loaded")))
 
 
-def test_a_small_input_starts_no_worker(run, dump, output, monkeypatch):
+def test_a_small_input_starts_no_worker_though_a_model_is_slow_to_load(
+    run, stand_in, dump, output, monkeypatch
+):
+    class LoadsLate(stand_in):
+        def detox_many(self, texts):
+            time.sleep(0 if self.judged else 0.3)
+            return super().detox_many(texts)
+
     monkeypatch.setattr(pool, "Worker", lambda *_: pytest.fail("A worker was started."))
     monkeypatch.setattr(pool.PackedJudge, "of", lambda *_: None)
-    assert run(dump, output, workers=8).counts["read"] == 40
+    assert run(dump, output, judge=LoadsLate(), workers=8).counts["read"] == 40
 
 
 def test_a_dead_workers_posts_are_done_again(run, mortal, long_dump, output, expected):
@@ -136,6 +149,12 @@ def test_a_run_does_without_workers_that_cannot_start(run, mortal, long_dump, ou
     assert sum(words in warning for warning in warnings) == 1
     assert judge.pids("judged") == [0]
     assert output.read_bytes() == expected
+
+
+def test_a_subclass_that_cannot_be_made_again_is_told_plainly():
+    packed = pool.PackedJudge.of(WithOwnArguments("mine"), rewrites=True)
+    with pytest.raises(TameezError, match="take the arguments of Detoxifier"):
+        packed.load()
 
 
 def test_a_stopped_run_resumes_with_other_workers(run, mortal, long_dump, output, expected):

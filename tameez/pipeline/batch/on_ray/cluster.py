@@ -4,6 +4,7 @@ import logging
 import os
 import pickle
 import socket
+import sys
 import tempfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import chdir, contextmanager
@@ -28,6 +29,7 @@ _NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"
 # Ray would take 30% of the memory, and the reader would fill it.
 _STORE_BYTES = 300_000_000
 _STORE_BYTES_AN_ACTOR = 64_000_000
+_MOST_STORE_BYTES_ON_A_MAC = 2**31  # Ray refuses more.
 _MOST_DEATHS = 3
 
 
@@ -52,6 +54,9 @@ def connected(address: str | None, workers: int | None, uses_gpu: bool) -> Itera
 
 
 def _start_here(cores: int) -> None:
+    store = _STORE_BYTES + _STORE_BYTES_AN_ACTOR * cores
+    if sys.platform == "darwin":
+        store = min(store, _MOST_STORE_BYTES_ON_A_MAC)
     with (
         # These two keep every port on loopback, in Ray's processes and in this one.
         patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
@@ -59,14 +64,19 @@ def _start_here(cores: int) -> None:
         # With the dashboard and statistics off, this process still asks cloud metadata services where it is.
         patch("ray._private.node.Node.start_api_server"),
     ):
-        ray.init(
-            "local",
-            num_cpus=cores,
-            object_store_memory=_STORE_BYTES + _STORE_BYTES_AN_ACTOR * cores,
-            include_dashboard=False,
-            logging_level=logging.ERROR,
-            log_to_driver=False,
-        )
+        try:
+            ray.init(
+                "local",
+                num_cpus=cores,
+                object_store_memory=store,
+                include_dashboard=False,
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+            )
+        except (RuntimeError, ValueError, ray.exceptions.RayError) as error:
+            raise TameezError(
+                f"Ray could not start: {_last_line(error)} Try fewer --workers, or leave out --engine ray."
+            ) from error
 
 
 def _join(address: str) -> None:

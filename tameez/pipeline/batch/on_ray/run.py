@@ -15,7 +15,7 @@ from tameez.pipeline.batch.judge import PackedJudge, uses_gpu
 from tameez.pipeline.batch.layout import FullLayout
 from tameez.pipeline.batch.on_ray.folder import ShardFolder
 from tameez.pipeline.batch.on_ray.shards import EndOfInput, ShardMaker, cut
-from tameez.pipeline.batch.reading import Reading
+from tameez.pipeline.batch.reading import Reading, unreadable
 from tameez.pipeline.batch.run import Run
 from tameez.pipeline.batch.summary import Summary
 
@@ -36,6 +36,8 @@ def write_shards(run: Run, output: Path, *, force: bool) -> Summary:
                 "Repeat that run as it was, choose another output, or start afresh with --force."
             )
         if earlier and (whole := folder.whole_run()):
+            if run.options.strict and whole.unreadable:
+                raise unreadable(**whole.unreadable[0])
             return whole
         try:
             end = _make_shards(run, folder, format_name, afresh=not earlier)
