@@ -41,7 +41,7 @@ def judged(name: str, arguments: argparse.Namespace) -> pd.DataFrame:
     )
     rows["cleared"] = [each.scores != other.scores for each, other in zip(results, unaided, strict=True)]
     rows["flagged"] = rows["flags"].map(bool)
-    is_harmful = rows.get("functionality", rows["text"]).isin(HARMFUL_CASES)
+    is_harmful = rows.reindex(columns=["functionality"])["functionality"].isin(HARMFUL_CASES)
     is_hinglish = name in ("bullyexplain", "uli-hi") and rows["script"] == "latin"
     rewrite = is_harmful | (rows["flags"].map(["offensive"].__eq__) & is_hinglish)
     rows.loc[rewrite, "status"] = [each.status for each in product.detox_many(rows.loc[rewrite, "text"])]
@@ -52,6 +52,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
     for row in rows:
         print(f"| {' | '.join(f'{cell:.1f}' if isinstance(cell, float) else str(cell) for cell in row)} |")
+
+
+def score(scores: dict[str, float], label: str) -> float:
+    return scores.get(label, max(scores.values(), default=0))
 
 
 def has(flags: pd.Series, label: str) -> pd.Series:
@@ -70,9 +74,7 @@ def labelled_tables(sets: dict[str, pd.DataFrame]) -> None:
             unaided = macro_f1(gold.to_numpy(), has(rows["full_flags"], label).to_numpy())
             main.append([title, f"{len(rows):,}", f"{figures['macro_f1']:.1f} ({low:.1f}-{high:.1f})"])
             main[-1] += [unaided, figures["accuracy"]]
-            scores = rows["scores"].map(
-                lambda each, name=label: each.get(name, max(each.values(), default=0))
-            )
+            scores = rows["scores"].map(partial(score, label=label))
             lenient, strict = (scores >= threshold for threshold in SETTINGS.values())
             settings = (lenient, has(rows["flags"], label), strict)
             by_setting.append(

@@ -28,7 +28,7 @@ import psutil
 from tameez import load_posts
 from tameez.corpora.splits import PublicCorpora
 from tameez.metrics.classification import macro_f1
-from tameez.pipeline.batch.machine import default_workers
+from tameez.pipeline.batch.machine import usable_cores
 
 TAMEEZ = [sys.executable, "-m", "tameez"]
 POSTS = 20_000
@@ -102,7 +102,7 @@ def hardware() -> str:
         f"{name} {version(name)}" for name in ("onnxruntime", "torch", "alt-profanity-check")
     )
     return (
-        f"{processor}, {default_workers(False)} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, "
+        f"{processor}, {usable_cores()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, "
         f"{platform.system()}, Python {platform.python_version()}, {libraries}. "
         f"The cores were {psutil.cpu_percent(interval=1):.0f}% busy at the start."
     )
@@ -124,7 +124,7 @@ def compare(folder: Path, args: argparse.Namespace) -> None:
         for name, texts in sets.items():
             posts, output = write_posts(folder / f"{name}.jsonl", texts), folder / "out.jsonl"
             sample = texts[: args.baseline_posts]
-            baseline = [args.baseline, write_posts(folder / "sample.jsonl", sample), default_workers(False)]
+            baseline = [args.baseline, write_posts(folder / "sample.jsonl", sample), usable_cores()]
             seconds = float(timed(sys.executable, "-c", BASELINE, *baseline)[1].split()[-1])
             baseline_rate = len(sample) / seconds
             yield [args.baseline, name, f"{len(sample):,}", f"{seconds:.1f}", f"{baseline_rate:.1f}", "1.0"]

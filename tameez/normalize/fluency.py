@@ -30,7 +30,8 @@ class Breaker:
     def broken(self, sentence: list[int]) -> tuple[list[int], list[int]]:
         """Token ids, and 1 for each that follows a gap or starts a misplaced word. Draws from torch."""
         words = self._words(sentence)
-        ids, marks, gap, at = [], [], 0, 0
+        ids: list[int] = []
+        marks, gap, at = [], 0, 0
         draws = torch.rand(len(words), 3).tolist()
         while at < len(words):
             word, (whether, kind, which) = words[at], draws[at]

@@ -57,7 +57,7 @@ class Detoxifier:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, such as a worker process gets, loads the same folders: sessions cannot be pickled."""
-        settings = {"first_stage": self._classifier.has_first_stage, "device": self._device}
+        settings: dict[str, Any] = {"first_stage": self._classifier.has_first_stage, "device": self._device}
         remake = partial(type(self), thresholds=dict(self._classifier.thresholds), **settings)
         return remake, self._folders, {"terms": self._terms}
 

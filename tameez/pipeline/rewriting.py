@@ -1,7 +1,8 @@
 """What becomes of a flagged post: edits that pass every check, or the reason for withholding it."""
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 from tameez.pipeline.meaning import fault, keeps_links, words_lost
 from tameez.pipeline.result import WithheldReason
@@ -20,10 +21,19 @@ BEAM_WIDTH = 8
 STRICTER = 0.6  # a post flagged hate or sexist must end under this share of those thresholds
 FAINTLY_RUDE = 0.2  # of a threshold: alone, "liar" scores over this, and a name or a plain word under it
 COST_OF_A_LOST_WORD = 0.5  # in nats, when candidates are ranked
+COST_OF_ROUGHNESS = 3.0  # likewise, for a join that is surely broken
+ROUGHEST = 0.9
+MOST_VERIFIED = 4  # each costs a run of the classifier
 LEAST_LIKELY = -4.5  # in nats: below this the normalizer is guessing, and it shows
 MOST_SENTENCES_MENDED = 50  # each costs a beam search, and a post with more is little but abuse
 _ABOUT_IDENTITY = ("hate", "sexist")
 _ONLY_LEAD_TO_AN_INSULT = frozenset("you u ya a an the what such tu abe abey oye तू अबे".split())
+
+
+class _Option(NamedTuple):
+    cost: float
+    edits: list[Edit]
+    reading: str  # the sentence after the edits
 
 
 class Rewriter:
@@ -72,7 +82,7 @@ class Rewriter:
         after = self._terms.view(output)
         if not any(is_wordlike(word.text) for word in after):
             return "nothing_left"
-        scores, limits = self._classifier.post_scores(output, after), self._limits(flags)
+        scores, limits = self._classifier.post_scores(output, after, quick=False), self._limits(flags)
         is_safe = edits and keeps_links(text, output) and all(scores[name] < limits[name] for name in scores)
         return edits if is_safe and not self._terms.barred(after) else "no_safe_rewrite"
 
@@ -113,33 +123,39 @@ class Rewriter:
     def _mend(self, text: str, sentence: list[Word], limits: Mapping[str, float]) -> list[Edit] | None:
         if _is_bare_abuse(sentence):
             return edits_for(text, sentence, removal(sentence))
-        for edits, after in self._faithful_rewrites(text, sentence):
-            if self._passes(after, limits):
-                return edits
-        return None
-
-    def _faithful_rewrites(self, text: str, sentence: list[Word]) -> Iterator[tuple[list[Edit], str]]:
-        """Edits, with the normalised sentence that they give, best first."""
-        before = all_pieces(sentence)
-        candidates = [
-            candidate
-            for candidate in self._normalizer.candidates(before, BEAM_WIDTH)
-            if candidate.log_probability > LEAST_LIKELY
-        ]
-        candidates.sort(
-            key=lambda each: COST_OF_A_LOST_WORD * words_lost(before, each.pieces) - each.log_probability
+        ranked = sorted(self._faithful_rewrites(text, sentence), key=lambda option: option.cost)
+        return next(
+            (each.edits for each in ranked[:MOST_VERIFIED] if self._passes(each.reading, limits)), None
         )
-        for candidate in candidates:
+
+    def _faithful_rewrites(self, text: str, sentence: list[Word]) -> Iterator[_Option]:
+        before, seen = all_pieces(sentence), set()
+        for candidate in self._normalizer.candidates(before, BEAM_WIDTH):
+            if candidate.log_probability < LEAST_LIKELY:
+                break
             # Dropping any word at all can tip a borderline score, so each change must remove an offence.
             found = [
                 each
                 for each in changes(sentence, candidate.pieces)
                 if self._offends(sentence[each.start : each.end])
             ]
-            if edits := edits_for(text, sentence, found):
-                after = self._terms.view(_edited(text, sentence, edits))
-                if not fault(text, sentence, all_pieces(after), self._normalizer.words):
-                    yield edits, reading(after)
+            edits = edits_for(text, sentence, found)
+            if not edits or tuple(edits) in seen:
+                continue
+            seen.add(tuple(edits))
+            words = self._terms.view(_edited(text, sentence, edits))
+            after = all_pieces(words)
+            if fault(text, sentence, after, self._normalizer.words):
+                continue
+            if (roughness := self._roughness(before, after)) < ROUGHEST:
+                cost = COST_OF_A_LOST_WORD * words_lost(before, after) + COST_OF_ROUGHNESS * roughness
+                yield _Option(cost - candidate.log_probability, edits, reading(words))
+
+    def _roughness(self, before: list[str], after: list[str]) -> float:
+        """The chance that the sentence is broken at its worst new join."""
+        old = set(pairwise(["", *before, ""]))
+        joins = zip(pairwise(["", *after, ""]), self._normalizer.breaks(after), strict=True)
+        return max((chance for join, chance in joins if join not in old), default=0.0)
 
     def _offends(self, words: list[Word]) -> bool:
         if any(piece in lexicon.terms() or piece in RUDE_EMOJI for piece in all_pieces(words)):

@@ -61,11 +61,11 @@ class Classifier:
             if outputs != len(config.labels):
                 raise ValueError(f"it has {len(config.labels)} labels for {outputs} outputs")
 
-    def post_scores(self, text: str, words: list[Word]) -> dict[str, float]:
+    def post_scores(self, text: str, words: list[Word], *, quick: bool = True) -> dict[str, float]:
         """As `scores`. A long post is read by sentence too, or harmless lines would drown a short threat."""
         normalised = reading(words)
         ids = self._ids(normalised)
-        if (cleared := self._cleared(normalised, ids)) is not None:
+        if quick and (cleared := self._cleared(normalised, ids)) is not None:
             return cleared
         logits = _worst(self._by_window(normalised, ids))
         if len(ids) > self._config.window:

@@ -30,7 +30,8 @@ class ModelFolder(Generic[Config]):
 
     def __init__(self, path: Path | str, kind: type[Config]) -> None:
         self.path = Path(path)
-        self.name = "bundled" if self.path.parent == BUNDLED else self.path.resolve().name
+        self._is_bundled = self.path.resolve().parent == BUNDLED.resolve()
+        self.name = "bundled" if self._is_bundled else self.path.resolve().name
         self._kind = kind.__struct_config__.tag
         with self.checking(f"{CONFIG} cannot be read"):
             raw = self._config_bytes()
@@ -99,7 +100,7 @@ class ModelFolder(Generic[Config]):
         return content
 
     def _damaged(self, cause: str) -> TameezError:
-        remedy = "Install tameez again." if self.path.parent == BUNDLED else "Copy or train the model again."
+        remedy = "Install tameez again." if self._is_bundled else "Copy or train the model again."
         return TameezError(f"The model in {self.path} is damaged: {cause}. {remedy}")
 
 

@@ -16,11 +16,15 @@ def default_workers(uses_gpu: bool, root: Path = Path("/")) -> int:
     """One for each usable core, as far as the free memory goes. The first is the running process."""
     import psutil  # A small run never asks.
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    cores = min([cores, *(math.ceil(quota) for quota in _cpu_quotas(root))])
+    cores = usable_cores(root)
     spare = min([psutil.virtual_memory().available, *(n - _WORKER_BYTES for n in _memory_limits(root))])
     workers = max(1, min(cores, 1 + spare // _WORKER_BYTES))
     return min(workers, WORKERS_FOR_A_GPU) if uses_gpu else workers
+
+
+def usable_cores(root: Path = Path("/")) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min([cores, *(math.ceil(quota) for quota in _cpu_quotas(root))])
 
 
 def _cpu_quotas(root: Path) -> Iterator[float]:
