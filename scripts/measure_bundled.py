@@ -35,10 +35,8 @@ def judged(name: str, arguments: argparse.Namespace) -> pd.DataFrame:
     # A flagged post has been through the full model already.
     unaided = [each if each.flags else full.classify(each.text) for each in results]
     rows["flags"], rows["full_flags"] = ([each.flags for each in side] for side in (results, unaided))
-    rows["scores"], rows["script"] = (
-        [each.scores or {} for each in unaided],
-        [each.script for each in results],
-    )
+    rows["scores"] = pd.Series([each.scores or {} for each in unaided])
+    rows["script"] = [each.script for each in results]
     rows["cleared"] = [each.scores != other.scores for each, other in zip(results, unaided, strict=True)]
     rows["flagged"] = rows["flags"].map(bool)
     is_harmful = rows.reindex(columns=["functionality"])["functionality"].isin(HARMFUL_CASES)
@@ -63,7 +61,8 @@ def has(flags: pd.Series, label: str) -> pd.Series:
 
 
 def labelled_tables(sets: dict[str, pd.DataFrame]) -> None:
-    main, by_setting = [], []
+    main: list[list[object]] = []
+    by_setting = []
     for name in LABELLED:
         for label, rule in GOLD[name].items():
             rows = sets[name].assign(text=sets[name].index)

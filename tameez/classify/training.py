@@ -45,6 +45,10 @@ def train_classifier(
     if not isinstance(posts, Labelled):
         raise TameezError("A classifier learns from labelled posts. Give what load_posts returns.")
     posts.check_trainable()
+    if unknown := sorted(recipe.thresholds.keys() - set(posts.labels)):
+        raise TameezError(
+            f"The recipe has a threshold for {unknown[0]!r}. Choose from: {', '.join(posts.labels)}."
+        )
     check_output(folder)
     schedule = recipe.schedule.fitted(posts.split("train")["corpus"].tolist(), _EPOCHS, _FEWEST_STEPS)
     recipe = msgspec.structs.replace(recipe, schedule=schedule)
@@ -127,6 +131,10 @@ class ClassifierTask(Task):
             logits = (1 - share) * logits + share * np.array(list(map(ngrams.logits, self.dev_readings)))
         config.labels = [
             calibrated(name, logits[:, at], self.dev) for at, name in enumerate(self.data.labels)
+        ]
+        config.labels = [
+            msgspec.structs.replace(each, threshold=self.recipe.thresholds.get(each.name, each.threshold))
+            for each in config.labels
         ]
         config.made_from = {
             "recipe": msgspec.to_builtins(self.recipe),

@@ -137,6 +137,8 @@ class NormalizerTask(Task):
             *self.pairs.civil_words,
             *(w for w, n in cycled.civil_words.items() if n > 1),
         }
+        for piece, stand_ins in self.pairs.replacements.items():
+            self.normalizer.replacements.setdefault(piece, set()).update(stand_ins)
         self.network = self.normalizer.network
         self._breaker = Breaker(classifier.tokenizer, self.pairs, classifier.config.closing_id)
         self._whole = _civil_sentences(self.pairs, self.posts) if recipe.fluency_rows else []

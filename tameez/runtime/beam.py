@@ -17,8 +17,13 @@ class Hypothesis(NamedTuple):
     log_probability: float
 
 
-def beam_search(step: Step, state: State, end: int, width: int, longest: int) -> list[Hypothesis]:
-    """Up to `width` sequences that reach `end` within `longest` steps, likeliest first."""
+def beam_search(
+    step: Step, state: State, end: int, width: int, longest: int, least: float = -np.inf
+) -> list[Hypothesis]:
+    """Up to `width` sequences that reach `end` within `longest` steps, likeliest first.
+
+    None has a log-probability under `least`.
+    """
     beams: list[tuple[int, ...]] = [()]
     scores, last = np.zeros(1), None
     finished: list[Hypothesis] = []
@@ -28,7 +33,7 @@ def beam_search(step: Step, state: State, end: int, width: int, longest: int) ->
         floor = max([totals.max(), *(each.log_probability for each in finished[:1])]) - _HOPELESS
         if len(finished) == width:
             floor = max(floor, finished[-1].log_probability)
-        best = np.flatnonzero(totals > floor)
+        best = np.flatnonzero(totals > max(floor, least))
         best = best[np.argsort(-totals[best], kind="stable")[:width]]
         parents, choices = np.divmod(best, log_probabilities.shape[1])
 

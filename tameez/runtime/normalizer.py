@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from tokenizers import Tokenizer
 
@@ -14,7 +15,7 @@ from tameez.runtime.folder import BUNDLED, CONFIG, ModelFolder
 from tameez.text import lexicon
 
 RUDE, CIVIL = 0, 1
-WORDS = "words.txt"
+WORDS, REPLACEMENTS = "words.txt", "replacements.json"
 _STATE = ("hidden", "weights", "pointer")
 _MOST_TOKENS_ADDED = 8
 _MOST_TOKENS_READ = 256  # only a run of junk makes a sentence this long, and decoding it would take minutes
@@ -44,9 +45,16 @@ class Normalizer:
         """The words that it was taught to write."""
         return self._loaded().words
 
-    def candidates(self, pieces: list[str], width: int, *, avoid_rude_words: bool = True) -> list[Candidate]:
-        """Civil wordings of a sentence, likeliest first."""
-        return self._loaded().candidates(pieces, width, avoid_rude_words)
+    @property
+    def replacements(self) -> dict[str, set[str]]:
+        """For each word that its training pairs took out, the words that they put in its place."""
+        return self._loaded().replacements
+
+    def candidates(
+        self, pieces: list[str], width: int, *, avoid_rude_words: bool = True, least: float = -np.inf
+    ) -> list[Candidate]:
+        """Civil wordings of a sentence, likeliest first, down to the log-probability `least`."""
+        return self._loaded().candidates(pieces, width, avoid_rude_words, least)
 
     def breaks(self, pieces: list[str]) -> list[float]:
         """For each piece, and then the end: the chance that a word is missing before it, or it is misplaced.
@@ -60,6 +68,7 @@ class _Decoder:
     def __init__(self, folder: ModelFolder[NormalizerConfig]) -> None:
         with folder.checking(f"{WORDS} cannot be read"):
             self.words = frozenset(folder.read(WORDS).decode().split())
+        self.replacements = read_replacements(folder)
         self._config = folder.config
         self._tokenizer = folder.tokenizer()
         graphs = ("start", "step", "breaks") if folder.config.judges_fluency else ("start", "step")
@@ -72,9 +81,11 @@ class _Decoder:
                 raise ValueError("its vocabulary is smaller than the tokenizer's")
             self._is_rude = np.zeros(self._config.vocabulary_size, dtype=bool)
             self._is_rude[[token for token in rude if token is not None]] = True
-            self.candidates(["a"], 1, True)
+            self.candidates(["a"], 1, True, -np.inf)
 
-    def candidates(self, pieces: list[str], width: int, avoid_rude_words: bool) -> list[Candidate]:
+    def candidates(
+        self, pieces: list[str], width: int, avoid_rude_words: bool, least: float
+    ) -> list[Candidate]:
         tokens = piece_tokens(self._tokenizer, pieces)
         if sum(map(len, tokens)) > _MOST_TOKENS_READ:
             return []
@@ -99,7 +110,9 @@ class _Decoder:
             return np.log(probabilities + 1e-30), state
 
         end = int(np.argmax(slot_ids == self._config.end_id))
-        found = beam_search(step, [feed[name] for name in _STATE], end, width, ids.size + _MOST_TOKENS_ADDED)
+        found = beam_search(
+            step, [feed[name] for name in _STATE], end, width, ids.size + _MOST_TOKENS_ADDED, least
+        )
         return [
             Candidate(self._pieces(slot_ids[list(choices)].tolist(), pieces, tokens), log_probability)
             for choices, log_probability in found
@@ -124,6 +137,13 @@ class _Decoder:
             unused = spellings.get(written)
             pieces.append(unused.pop(0) if unused else spelled)
         return pieces
+
+
+def read_replacements(folder: ModelFolder[NormalizerConfig]) -> dict[str, set[str]]:
+    if REPLACEMENTS not in folder.config.checksums:
+        return {}
+    with folder.checking(f"{REPLACEMENTS} cannot be read"):
+        return msgspec.json.decode(folder.read(REPLACEMENTS), type=dict[str, set[str]])
 
 
 def piece_tokens(tokenizer: Tokenizer, pieces: list[str]) -> list[list[int]]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-_TABLES = ("rows_per_epoch", "checksums")  # their keys are data, not the names of settings
+_TABLES = ("rows_per_epoch", "thresholds", "checksums")  # their keys are data, not names of settings
 
 
 def as_stored(settings: object) -> Any:

@@ -43,6 +43,14 @@ def test_every_other_kind_learns(tmp_path, classifier_recipe, toy_posts, changes
     assert accuracy(tmp_path, toy_posts) >= 0.9
 
 
+def test_a_recipe_can_fix_a_threshold(tmp_path, classifier_recipe, toy_posts):
+    with pytest.raises(TameezError, match="Choose from: offensive"):
+        train_classifier(tmp_path, classifier_recipe(thresholds={"hate": 0.3}), posts=toy_posts)
+    recipe = classifier_recipe(thresholds={"offensive": 0.123}, schedule={"epochs": 1})
+    train_classifier(tmp_path, recipe, posts=toy_posts)
+    assert Classifier(tmp_path).thresholds == {"offensive": 0.123}
+
+
 def test_a_masked_label_gives_no_gradient():
     logits = torch.zeros(2, 2, requires_grad=True)
     masked_loss(logits, torch.tensor([[1, torch.nan], [torch.nan, 0]])).backward()

@@ -10,14 +10,14 @@ END, A, B = 0, 1, 2
 TREE = {(): [0.1, 0.5, 0.4], (A,): [0.3, 0.36, 0.34], (B,): [0.9, 0.06, 0.04]}
 
 
-def search(probabilities_after, width, longest):
+def search(probabilities_after, width, longest, least=-np.inf):
     """The state is the prefix itself, so a state that strays from its beam gives wrong answers."""
 
     def step(last, state):
         prefixes = state[0] if last is None else np.column_stack([state[0], last])
         return np.log(np.array([probabilities_after(tuple(row)) for row in prefixes]) + 1e-30), [prefixes]
 
-    found = beam_search(step, [np.zeros((1, 0), int)], END, width, longest)
+    found = beam_search(step, [np.zeros((1, 0), int)], END, width, longest, least)
     return [(choices, pytest.approx(np.exp(log_probability))) for choices, log_probability in found]
 
 
@@ -33,6 +33,10 @@ def search(probabilities_after, width, longest):
 )
 def test_known_answers(width, longest, expected):
     assert search(lambda prefix: TREE.get(prefix, [1, 0, 0]), width, longest) == expected
+
+
+def test_nothing_under_the_least_likelihood_is_returned():
+    assert search(lambda prefix: TREE.get(prefix, [1, 0, 0]), 3, 9, np.log(0.2)) == [((B,), 0.36)]
 
 
 def test_impossible_choices_are_never_returned():
