@@ -10,7 +10,7 @@ from tameez.runtime.normalizer import Normalizer
 SHARED = ["config.json", "tokenizer.json", "weights.safetensors"]
 FILES = {
     Classifier: [*SHARED, "classifier.onnx"],
-    Normalizer: [*SHARED, "start.onnx", "step.onnx", "words.txt"],
+    Normalizer: [*SHARED, "start.onnx", "step.onnx", "words.txt", "replacements.json"],
 }
 pytestmark = pytest.mark.parametrize("kind", FILES)
 
