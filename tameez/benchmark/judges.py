@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
-import transformers
 
 from tameez.benchmark.bag_of_ngrams import fitted_bag_of_ngrams
+from tameez.classify.encoders import from_hub
 from tameez.corpora.datasets import Labelled
 from tameez.errors import TameezError
 from tameez.metrics.rewriting import IsCivil, Rewrite, RewritingScores, rewriting_scores
@@ -34,16 +34,7 @@ class SentenceSimilarity:
     """The cosine of mean-pooled token vectors. Each text is embedded once."""
 
     def __init__(self, name: str) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-            self._model = transformers.AutoModel.from_pretrained(name, use_safetensors=True).eval()
-        except (OSError, ValueError) as error:
-            raise TameezError(
-                f"Cannot load the similarity judge {name!r}: {str(error).splitlines()[0]} "
-                "Check the network, or give a model's folder with --similarity-judge."
-            ) from error
+        self._tokenizer, self._model = from_hub(name, "similarity judge")
         self._vectors: dict[str, np.ndarray] = {}
 
     @torch.no_grad()

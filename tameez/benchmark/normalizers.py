@@ -23,7 +23,8 @@ from tameez.benchmark.runs import Job, Outcome, RunFolder
 from tameez.corpora.datasets import Labelled, Pairs
 from tameez.normalize.recipe import NormalizerRecipe
 from tameez.normalize.training import train_normalizer
-from tameez.runtime.config import Cell
+from tameez.runtime.config import Cell, ClassifierConfig
+from tameez.runtime.folder import ModelFolder
 from tameez.runtime.normalizer import Normalizer
 
 OURS = "Bi-GRU + attention + copy"
@@ -92,6 +93,8 @@ class NormalizerBench:
         recipe = replace(contender.recipe, schedule=replace(contender.recipe.schedule, seed=seed))
 
         def train(folder: Path) -> None:
+            if self._choice.classifier:
+                self._judges.refuse_own_work(ModelFolder(contender.classifier(), ClassifierConfig).digest)
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "The normalizer has collapsed")  # the table says so
                 train_normalizer(

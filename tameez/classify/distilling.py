@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import torch
 from scipy.special import expit, logit
+from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
@@ -24,7 +25,7 @@ from tameez.training.recipes import Schedule
 SIZE = 64
 KEPT = 0.995  # of each dev corpus's flags
 _NEAR_MISS = 0.4  # in logits under a threshold; counted as flags, since a harmless corpus has so few
-_SCHEDULE = Schedule(epochs=4, batch_size=192, learning_rate=4e-3, precision="float32")
+_SCHEDULE = Schedule(epochs=5, batch_size=128, learning_rate=4e-3, precision="float32")
 
 
 def add_first_stage(folder: Path, posts: pd.DataFrame, schedule: Schedule = _SCHEDULE) -> None:
@@ -114,13 +115,12 @@ class FirstStageTask(Task):
         return float(pd.Series(doubts[is_flag]).groupby(corpora[is_flag]).quantile(1 - KEPT).min())
 
     def dev_figures(self) -> dict[str, float]:
-        """The share of each dev corpus that is cleared."""
+        """The share of each dev corpus cleared. The bar hangs on a few posts, so the score is AUC."""
         doubts = self.dev_doubts()
         is_cleared = pd.Series(doubts < self.bar(doubts))
         shares = is_cleared.groupby(self.rows["corpus"].to_numpy()[self.dev_rows]).mean()
-        return {str(name): float(share) for name, share in shares.items()} | {
-            "score": float(is_cleared.mean())
-        }
+        score = float(roc_auc_score(self.margins[self.dev_rows] >= 0, doubts))
+        return {str(name): float(share) for name, share in shares.items()} | {"score": score}
 
     def _guesses(self, rows: np.ndarray) -> Tensor:
         ids, mask = padded([self.ids[row] for row in rows], self.device)

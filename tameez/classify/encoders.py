@@ -37,8 +37,8 @@ class Encoder:
         return self.module.config.to_diff_dict() | {"hidden_size": width, "_name_or_path": ""}
 
 
-def pretrained_encoder(name: str) -> Encoder:
-    """A model by its name on the Hugging Face hub, or from a folder. Only safetensors weights are read."""
+def from_hub(name: str, role: str) -> tuple[Any, Any]:
+    """A tokenizer and a model, by Hugging Face name or from a folder. Only safetensors weights are read."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
@@ -46,9 +46,14 @@ def pretrained_encoder(name: str) -> Encoder:
         module = transformers.AutoModel.from_pretrained(name, use_safetensors=True, dtype="float32")
     except (OSError, ValueError) as error:
         raise TameezError(
-            f"Cannot load the encoder {name!r}: {str(error).splitlines()[0]} "
+            f"Cannot load the {role} {name!r}: {str(error).splitlines()[0]} "
             "Check the name and the network, or give a folder that holds the model."
         ) from error
+    return wrapped, module
+
+
+def pretrained_encoder(name: str) -> Encoder:
+    wrapped, module = from_hub(name, "encoder")
     if wrapped.cls_token_id is None or wrapped.sep_token_id is None:
         raise TameezError(
             f"{name} is not a BERT-family encoder: it has no [CLS] and [SEP]. Choose one that is."

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -65,6 +66,15 @@ def test_normalizers_stand_beside_the_reference_rows(benchmark, toy_files):
 def test_a_mistaken_request_is_refused_before_any_training(benchmark, toy_files):
     assert "Choose from: RNN" in benchmark("normalizers", toy_files[1], "--model", "transformer")[0]
     assert "rewrite pairs" in benchmark("normalizers", toy_files[0], "--ablation")[0]
+
+
+def test_the_classifier_that_a_row_is_trained_against_cannot_judge_it(benchmark, toy_files, tmp_path):
+    arguments = ("normalizers", toy_files[1], "--seeds", 1, "--model", "RNN")
+    benchmark(*arguments)
+    teacher = shutil.copytree(tmp_path / "results/models/bert-capsule-seed1", tmp_path / "teacher")
+    for name in ("runs", "models/rnn-seed1"):
+        shutil.rmtree(tmp_path / "results" / name)
+    assert "made to pass" in benchmark(*arguments, "--sta-judge", teacher)[0]
 
 
 def test_runs_with_other_settings_are_never_mixed_but_a_newer_setting_is_no_obstacle(tmp_path):
