@@ -19,7 +19,7 @@ class ClassifierRecipe(Settings, frozen=True, kw_only=True):
     encoder_rate: Weight = 0.1  # the encoder learns at this share of the schedule's rate
     embedding_rate: Weight = 0.3  # and its table of tokens at this one
     ngram_share: Share = 0.0  # of each logit, from a linear model of words and runs of letters
-    thresholds: dict[str, Share] = {}  # by label, in place of those that serve the dev split best
+    thresholds: dict[str, Share] = msgspec.field(default_factory=dict)  # by label, in place of dev's best
     quantise: bool = False
     schedule: Schedule = Schedule()
 
