@@ -20,14 +20,22 @@ class Recurrent(nn.Module):
     def forward(self, inputs: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """(batch, time, input), (batch, time) -> states (batch, time, output), the last (batch, output)."""
         last = (mask.sum(1, keepdim=True).long() - 1).clamp(min=0)
-        ahead = self.forwards(inputs)[0]
+        ahead = _states(self.forwards, inputs)
         states, final = [ahead], [_at(ahead, last)]
         if self.backwards is not None:
             mirror = (last - torch.arange(inputs.shape[1], device=inputs.device)).clamp(min=0)
-            behind = self.backwards(_at(inputs, mirror))[0]
+            behind = _states(self.backwards, _at(inputs, mirror))
             states.append(_at(behind, mirror))
             final.append(_at(behind, last))
         return torch.cat(states, -1) * mask[..., None], torch.cat(final, -1)[:, 0]
+
+
+def _states(layer: nn.Module, inputs: Tensor) -> Tensor:
+    """In float32 on a processor without bfloat16, where torch has no such LSTM."""
+    if torch.is_autocast_enabled("cpu") and not torch.cpu._is_avx512_bf16_supported():
+        with torch.autocast("cpu", enabled=False):
+            return layer(inputs.float())[0]
+    return layer(inputs)[0]
 
 
 def _at(states: Tensor, positions: Tensor) -> Tensor:

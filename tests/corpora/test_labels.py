@@ -36,4 +36,10 @@ def test_what_a_row_teaches(corpus, row, expected):
 
 
 def test_no_test_only_corpus_has_rules_for_training():
-    assert set(TABLES) - set(RULES) == {"hatecheck", "hatecheck-hin", "paradetox-pilot", "mukherjee-hi"}
+    assert set(TABLES) - set(RULES) == {
+        "behaviours",
+        "hatecheck",
+        "hatecheck-hin",
+        "paradetox-pilot",
+        "mukherjee-hi",
+    }

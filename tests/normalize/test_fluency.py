@@ -30,9 +30,9 @@ def continued(tmp_path_factory, normalizer_recipe, tiny_classifier, tiny_normali
 
 def test_a_missing_word_is_found_where_it_is_missing(continued):
     normalizer = Normalizer(continued)
-    assert max(normalizer.breaks("my bus is slow zebra".split())) < 0.5
+    whole = normalizer.breaks("my bus is slow zebra".split())
     broken = normalizer.breaks("my is slow zebra".split())
-    assert broken[1] == max(broken) > 0.5
+    assert broken.pop(1) > 2 * max(*broken, *whole)
 
 
 def test_a_continued_normalizer_learns_to_write_new_words(continued, tiny_normalizer):
