@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -140,10 +141,13 @@ class NormalizerTask(Task):
         for piece, stand_ins in self.pairs.replacements.items():
             self.normalizer.replacements.setdefault(piece, set()).update(stand_ins)
         self.network = self.normalizer.network
-        self._breaker = Breaker(classifier.tokenizer, self.pairs, classifier.config.closing_id)
         self._whole = _civil_sentences(self.pairs, self.posts) if recipe.fluency_rows else []
         self._markers = Markers(classifier.tokenizer, cycled)
         self._is_warming_up, self._starts_trained = False, start is not None
+
+    @cached_property
+    def _breaker(self) -> Breaker:
+        return Breaker(self.classifier.tokenizer, self.pairs, self.classifier.config.closing_id)
 
     def identity(self) -> object:
         return self._identity
