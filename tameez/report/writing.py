@@ -1,13 +1,14 @@
 """From results to the page and the sheet, in one pass."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tameez.errors import TameezError
-from tameez.pipeline.batch.spool import move_whole
+from tameez.pipeline.batch.disk import move_whole
+from tameez.pipeline.batch.reading import Progress, Warn
 from tameez.report.page import private_part, report_page
 from tameez.report.reading import Results
 from tameez.report.sample import Sample
@@ -32,12 +33,7 @@ class Written:
     sheet_rows: int
 
 
-def write_report(
-    paths: Sequence[Path],
-    outputs: Outputs,
-    warn: Callable[[str], None],
-    progress: Callable[[str, int, float | None], None],
-) -> Written:
+def write_report(paths: Sequence[Path], outputs: Outputs, warn: Warn, progress: Progress) -> Written:
     results = Results(paths, warn)
     _check(outputs, results)
     tally, sample, triage = Tally(), Sample(), Triage(outputs.sheet_rows)

@@ -7,6 +7,7 @@ from pathlib import Path
 from tameez.dumps.writers.formats import DELIMITERS, format_of, write_table
 from tameez.dumps.writers.jsonl import write_jsonl
 from tameez.errors import TameezError
+from tameez.pipeline.batch.disk import move_whole
 from tameez.pipeline.batch.guards import check_output_path, describe_files, describe_inputs
 from tameez.pipeline.batch.judge import Judge
 from tameez.pipeline.batch.on_ray.run import write_shards
@@ -15,7 +16,7 @@ from tameez.pipeline.batch.publish import PUBLISHED_STATUSES
 from tameez.pipeline.batch.reading import Progress, Warn
 from tameez.pipeline.batch.row import Row
 from tameez.pipeline.batch.run import Run
-from tameez.pipeline.batch.spool import Spool, move_whole
+from tameez.pipeline.batch.spool import Spool
 from tameez.pipeline.batch.summary import Summary, summary_path
 
 # A run that bad input stops sooner than this leaves nothing behind, so the mended command needs no --force.

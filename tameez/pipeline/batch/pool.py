@@ -1,5 +1,6 @@
 """Shares posts among this process and its workers, and gives back their rows in order."""
 
+import pickle
 import time
 from collections import deque
 from collections.abc import Generator
@@ -14,7 +15,7 @@ from tameez.pipeline.batch.judge import Judge, PackedJudge, method_of, row_of, t
 from tameez.pipeline.batch.machine import default_workers
 from tameez.pipeline.batch.options import Options
 from tameez.pipeline.batch.reading import Warn
-from tameez.pipeline.batch.row import Row, encode_post
+from tameez.pipeline.batch.row import Row
 from tameez.pipeline.batch.worker import Event, Worker
 from tameez.pipeline.result import Result
 
@@ -93,7 +94,7 @@ class Pool:
     def _read_ahead(self, feed: Feed) -> None:
         # Even an idle wait is short, since Windows does not hear Ctrl-C during one.
         while not (feed.ended or self._is_full()) and (read := feed.take(0.001 if self._ahead else 0.2)):
-            job = _Job(*read, size=len(encode_post(read[1])))
+            job = _Job(*read, size=_rough_size(read[1]))
             self._ahead.append(job)
             self._unassigned.append(job)
             self._bytes_ahead += job.size
@@ -196,6 +197,11 @@ class Pool:
         successor = self._hire()
         for batch in desk.batches:
             self._send(successor, batch)
+
+
+def _rough_size(post: Post) -> int:
+    """In bytes. Pickle is the quickest way to weigh nested fields."""
+    return len(post.text or "") + len(pickle.dumps(post.fields))
 
 
 def _texts(batch: list[_Job]) -> list[str | None]:

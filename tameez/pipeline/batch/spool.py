@@ -1,16 +1,14 @@
 """OUTPUT.partial: the folder that holds a run's rows until its output is whole."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from filelock import FileLock, Timeout
-
 from tameez.dumps.post import Post
 from tameez.errors import TameezError
+from tameez.pipeline.batch.disk import LOCK, OutputLock, move_whole
 from tameez.pipeline.batch.row import Row, decode_post, decode_result, encode_post, encode_result
 from tameez.pipeline.batch.summary import Summary, spool_folder
 
@@ -18,35 +16,28 @@ from tameez.pipeline.batch.summary import Summary, spool_folder
 class Spool:
     """One line a row, written at once, so that a killed run loses only the posts then in the models.
 
-    Entering takes a lock that the system lets go of however the process ends. `run.json` is the summary
-    as the run began; its format version and tameez version stand for the rows' too.
+    Entering takes the lock. `run.json` is the summary as the run began; its format version and tameez
+    version stand for the rows' too.
     """
 
     def __init__(self, output: Path) -> None:
         self.folder = spool_folder(output)
         self.length = 0
-        self._output = output
         self._header = self.folder / "run.json"
         self._rows = self.folder / "rows"
         self._claim = self.folder / "may-replace-output"
         self._scratch = self.folder / "scratch"
-        self._lock = FileLock(self.folder / "lock", timeout=0)
+        self._lock = OutputLock(self.folder, output)
         self._file: BinaryIO | None = None
 
     def __enter__(self) -> Self:
-        ours = {self._header.name, self._rows.name, self._claim.name, self._scratch.name, "lock"}
+        ours = {self._header.name, self._rows.name, self._claim.name, self._scratch.name, LOCK}
         if self.folder.is_file() or (
             self.folder.is_dir()
             and any(entry.name not in ours and entry.name[0] != "." for entry in self.folder.iterdir())
         ):
             raise TameezError(f"{self.folder} is in the way, and tameez did not make it. Move it elsewhere.")
-        self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            self._lock.acquire()
-        except Timeout:
-            raise TameezError(
-                f"Another run is writing {self._output}. Wait for it, or choose another output."
-            ) from None
+        self._lock.acquire()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -56,8 +47,7 @@ class Spool:
         self._lock.release()
         if finished:
             with suppress(OSError):
-                Path(self._lock.lock_file).unlink(missing_ok=True)
-                self.folder.rmdir()
+                self._lock.remove_folder()
 
     def holds_run(self) -> bool:
         return self._header.exists()
@@ -131,10 +121,3 @@ class Spool:
             with suppress(OSError):  # On a full disk, `append` has already raised this.
                 self._file.close()
             self._file = None
-
-
-def move_whole(draft: Path, path: Path) -> None:
-    """Give a file its name only once it is on the disk, so that not even a power cut leaves half of it."""
-    with draft.open("r+b") as file:
-        os.fsync(file.fileno())
-    draft.replace(path)

@@ -5,11 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock, Timeout
-
 from tameez.errors import TameezError
+from tameez.pipeline.batch.disk import OutputLock, move_whole
 from tameez.pipeline.batch.on_ray.shards import ShardFile, shard_name
-from tameez.pipeline.batch.spool import move_whole
 from tameez.pipeline.batch.summary import Summary, summary_path
 
 _SHARD = re.compile(r"part-\d{6,}\.(?:jsonl|parquet)")
@@ -28,20 +26,14 @@ class ShardFolder:
         self._header = self._state / "run"
         self._draft = self._state / "draft"
         self._success = path / "_SUCCESS"
-        self._lock = FileLock(self._state / "lock", timeout=0)
+        self._lock = OutputLock(self._state, path)
 
     def __enter__(self) -> Self:
         if self.path.exists() and not self.path.is_dir():
             raise TameezError(f"{self.path} is a file, and --engine ray writes a folder. Name another.")
         if self.path.exists() and not self._state.exists() and any(self.path.glob("[!.]*")):
             raise TameezError(f"{self.path} holds files that are no shards of ours. Give -o a new folder.")
-        self._state.mkdir(parents=True, exist_ok=True)
-        try:
-            self._lock.acquire()
-        except Timeout:
-            raise TameezError(
-                f"Another run is writing {self.path}. Wait for it, or choose another output."
-            ) from None
+        self._lock.acquire()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -51,8 +43,7 @@ class ShardFolder:
         self._lock.release()
         if is_empty:
             with suppress(OSError):
-                Path(self._lock.lock_file).unlink(missing_ok=True)
-                self._state.rmdir()
+                self._lock.remove_folder()
                 self.path.rmdir()
 
     def earlier_run(self) -> Summary | None:
