@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import dropwhile, groupby
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypedDict, get_args
 
 import msgspec
 
@@ -24,6 +24,19 @@ _SCRIPTS = get_args(Script)
 _WARNED_OF = 5
 _RECORDS_TO_FIND_A_RESULT_IN = 100
 _NOT_RESULTS = "holds no results of tameez. Give what `tameez detox` or `tameez classify` wrote with -o."
+
+
+class _Model(TypedDict):
+    name: str
+
+
+class _Models(TypedDict, total=False):
+    """What the report takes from a summary's `models`."""
+
+    classifier: _Model
+    normalizer: _Model
+    memes: _Model
+    thresholds: dict[str, float]
 
 
 class Results:
@@ -64,7 +77,8 @@ class Results:
             beside = summary_path(path.resolve())
             try:
                 described.append(Summary.load(beside).models if beside.is_file() else {})
-            except TameezError:
+                msgspec.convert(described[-1], _Models)
+            except (TameezError, msgspec.ValidationError):
                 self._warn(f"{beside} is damaged or from a newer tameez, and was not used.")
                 return {}
         return described[0] if all(models == described[0] for models in described) else {}

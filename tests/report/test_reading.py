@@ -137,6 +137,14 @@ def test_a_dump_is_not_taken_for_results(tmp_path, name, content):
         read(tmp_path / name, warn=lambda message: None)
 
 
+@pytest.mark.parametrize("models", [[], {"classifier": None}, {"thresholds": {"offensive": "high"}}])
+def test_a_summary_edited_wrongly_is_not_used(run, models):
+    results, warnings = run("a.jsonl"), []
+    summary = results.with_name("a.jsonl.summary.json")
+    summary.write_text(json.dumps(json.loads(summary.read_bytes()) | {"models": models}), encoding="utf-8")
+    assert Results([results], warnings.append).models() == {} and "damaged" in warnings[0]
+
+
 def test_thresholds_come_from_summaries_that_agree(run, detoxifier, saved, result):
     first, second = run("a.jsonl"), run("b.csv")
     assert Results([first, second], pytest.fail).models() == detoxifier.describe()
