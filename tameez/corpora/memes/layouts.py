@@ -13,6 +13,8 @@ from tameez.dumps.readers.images import images_in
 from tameez.dumps.reading import Dump
 from tameez.errors import TameezError
 
+_SPLIT_FILES = {"train": ("train",), "dev": ("dev", "val"), "test": ("test",)}
+
 
 class Layout(NamedTuple):
     rows: pd.DataFrame  # `split` is missing where the corpus has none
@@ -22,14 +24,14 @@ class Layout(NamedTuple):
 
 def read_layout(folder: Path, harmless: str | None) -> Layout:
     """Tell the layout by the files in `folder`."""
-    lines = sorted(folder.glob("*.jsonl"))
+    lines = [file for split in _SPLIT_FILES if (file := _lines_of(folder, split))]
     read: Callable[[Path], Layout]
     if (folder / "labels.csv").is_file() and (folder / "images").is_dir():
         read = _memotion
     elif (folder / "Testing_meme_dataset.csv").is_file():
         read = _multioff
     elif lines:
-        read = _harm_c if "labels" in next(iter(Dump(lines[0]))).fields else _hateful_memes
+        read = _harm_c if "labels" in next(iter(Dump(lines[0], text_column="1"))).fields else _hateful_memes
     else:
         return _class_folders(folder, harmless)
     if harmless:
@@ -74,14 +76,15 @@ def _harm_c(folder: Path) -> Layout:
 
 def _hateful_memes(folder: Path) -> Layout:
     classes, rows = ("not_hateful", "hateful"), []
-    for split in ("train", "dev", "test"):
-        files = [folder / f"{split}{ending}.jsonl" for ending in ("", "_seen", "_unseen")]
-        if file := next(filter(Path.is_file, files), None):
+    for split in _SPLIT_FILES:
+        if file := _lines_of(folder, split):
             rows += [
                 (folder / str(name), text, classes[int(_known(label, ("0", "1"), source))], split)
                 for source, name, text, label in _records(file, "img", optional=("text", "label"))
                 if label is not None
             ]
+    if not rows:
+        raise TameezError(f"No meme in {folder} has a label. Give each record a 'label' of 0 or 1.")
     table = _table(rows)
     if "test" not in set(table["split"]):  # the challenge kept its test labels back
         table["split"] = table["split"].replace("dev", "test")
@@ -111,6 +114,12 @@ def _class_folders(folder: Path, harmless: str | None) -> Layout:
     if len(chosen) != 1:
         raise TameezError(f"Which class is no abuse? Give --harmless one of: {listed(names)}.")
     return Layout(table, (*chosen, *(name for name in names if name not in chosen)))
+
+
+def _lines_of(folder: Path, split: str) -> Path | None:
+    endings = ("", "_seen", "_unseen")
+    files = (folder / f"{name}{ending}.jsonl" for name in _SPLIT_FILES[split] for ending in endings)
+    return next(filter(Path.is_file, files), None)
 
 
 def _split_named(name: str) -> str | None:

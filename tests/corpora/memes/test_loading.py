@@ -73,12 +73,23 @@ def test_hateful_memes_without_test_labels_is_tested_on_dev(tmp_path):
     assert counts(load_memes(tmp_path)) == {"train": [9, 9], "dev": [1, 1], "test": [2, 2]}
 
 
+def test_json_lines_may_lack_texts_and_call_dev_val(tmp_path):
+    images(tmp_path, [f"{at}.png" for at in range(6)])
+    records = [{"id": at, "img": f"{at}.png", "label": at % 2} for at in range(6)]
+    for at, name in enumerate(("train", "val", "test")):
+        write_lines(tmp_path / f"{name}.jsonl", records[2 * at : 2 * at + 2])
+    assert counts(load_memes(tmp_path)) == {"train": [1, 1], "dev": [1, 1], "test": [1, 1]}
+
+
 def test_folders_of_classes_with_and_without_splits(tmp_path):
     for name in ("hateful", "not hateful"):
         images(tmp_path / "flat" / name, [f"{at}.jpg" for at in range(10)])
         for split in ("train", "val"):
             images(tmp_path / "split" / split / name, [f"{split}.jpg"])
-    memes = load_memes(tmp_path / "flat")
+    write_lines(tmp_path / "flat" / "results.jsonl", [{"text": "no split"}])
+    with pytest.warns(UserWarning, match="results.jsonl"):
+        memes = load_memes(tmp_path / "flat")
+    (tmp_path / "flat" / "results.jsonl").unlink()
     assert memes.classes == ("not hateful", "hateful") and memes.table["text"].isna().all()
     assert counts(memes) == {"train": [8, 8], "dev": [1, 1], "test": [1, 1]}
     assert counts(load_memes(tmp_path / "split")) == {"train": [1, 1], "dev": [1, 1]}
@@ -87,7 +98,10 @@ def test_folders_of_classes_with_and_without_splits(tmp_path):
 
 def test_mistakes_are_named(tmp_path):
     images(tmp_path / "one" / "class", ["a.jpg"])
+    images(tmp_path / "bare", ["a.jpg"])
+    write_lines(tmp_path / "bare" / "train.jsonl", [{"img": "a.jpg", "text": "some words"}])
     for source, message in [
+        (tmp_path / "bare", "No meme in .* has a label"),
         ("harm-c", "does not download memes"),
         (tmp_path / "nowhere", "There is no folder"),
         (tmp_path / "one", "two or more classes"),
