@@ -203,7 +203,6 @@ def _run(
     force: bool,
     resume: bool,
 ) -> None:
-    file = None if output == Path("-") else output
     if inputs and texts:
         raise TameezError("Give either INPUT or --text, not both. Put quotes round a post of several words.")
     if not inputs and not texts and (sys.stdin is None or sys.stdin.isatty()):
@@ -213,10 +212,7 @@ def _run(
             raise TameezError(
                 f"{name[:80]!r} does not exist. Check the path; or if it is a post, add --text."
             )
-    if file is None and (resume or options.raw_csv):
-        raise TameezError(f"{'--resume' if resume else '--raw-csv'} needs an output file. Add -o FILE.")
-    if file is None and options.engine == "ray":
-        raise TameezError("--engine ray writes a folder of shards. Add -o FOLDER.")
+    check_output_options(output, options, resume)
     parsed = parse_thresholds(models.thresholds)
 
     from tameez.cli import results
@@ -235,12 +231,16 @@ def _run(
     )
     report = ProgressReport()
     run = Run(detoxifier, Texts(texts) if texts else inputs or ["-"], options, warn=warn, progress=report)
-    if file:
-        results.to_file(run, report, file, force=force, resume=resume)
-    elif output is None and sys.stdout.isatty() and not options.publish:
-        results.to_terminal(run, report)
-    else:
-        results.to_pipe(run, report)
+    results.send(run, report, output, force=force, resume=resume)
+
+
+def check_output_options(output: Path | None, options: Options, resume: bool) -> None:
+    if output and output != Path("-"):
+        return
+    if resume or options.raw_csv:
+        raise TameezError(f"{'--resume' if resume else '--raw-csv'} needs an output file. Add -o FILE.")
+    if options.engine == "ray":
+        raise TameezError("--engine ray writes a folder of shards. Add -o FOLDER.")
 
 
 def parse_thresholds(settings: list[str]) -> dict[str, float]:

@@ -1,6 +1,5 @@
 """`tameez memes`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +9,6 @@ from tameez.cli import detox as shared
 from tameez.cli.meme_options import Languages, OcrEngine, chosen_ocr
 from tameez.cli.messages import plain_messages
 from tameez.cli.terminal import typed_words, warn
-from tameez.errors import TameezError
 from tameez.pipeline.batch.options import Options
 
 
@@ -50,18 +48,17 @@ def memes(
     workers: shared.Workers = None,
 ) -> None:
     """Read the words in memes, and flag the abusive ones. Without --model, the picture is not judged."""
-    file = None if output == Path("-") else output
-    if file is None and (resume or raw_csv):
-        raise TameezError(f"{'--resume' if resume else '--raw-csv'} needs an output file. Add -o FILE.")
     if model and workers is None:
         workers = 1  # each would hold its own copy of a model that can take gigabytes
     options = Options(
         task="classify", sample=sample, seed=seed, strict=strict, raw_csv=raw_csv, workers=workers
     )
+    shared.check_output_options(output, options, resume)
     thresholds, reader = shared.parse_thresholds(threshold or []), chosen_ocr(ocr, language)
 
     from tameez.cli import results
     from tameez.cli.progress import ProgressReport
+    from tameez.multimodal.batch import BatchJudge
     from tameez.multimodal.files import Columns, MemeDump
     from tameez.multimodal.judge import MemeJudge
     from tameez.pipeline.batch.run import Run
@@ -73,7 +70,7 @@ def memes(
     def progress(stage: str, done: int, share: float | None) -> None:
         report(stage, done, done / total if stage == run.stage else share)
 
-    run = Run(judge, dump, options, warn=warn, progress=progress)
+    run = Run(BatchJudge(judge), dump, options, warn=warn, progress=progress)
     run.summary.settings |= {
         "caption": caption,
         "image_column": image_column,
@@ -83,9 +80,4 @@ def memes(
     for note in dict.fromkeys(dump.notes):
         run.warn(note)
     with plain_messages():
-        if file:
-            results.to_file(run, report, file, force=force, resume=resume)
-        elif output is None and sys.stdout.isatty():
-            results.to_terminal(run, report)
-        else:
-            results.to_pipe(run, report)
+        results.send(run, report, output, force=force, resume=resume)

@@ -17,7 +17,17 @@ from tameez.pipeline.batch.run import Run
 from tameez.pipeline.batch.summary import summary_path
 
 
-def to_file(run: Run, report: ProgressReport, output: Path, *, force: bool, resume: bool) -> None:
+def send(run: Run, report: ProgressReport, output: Path | None, *, force: bool, resume: bool) -> None:
+    """`output` is what -o gave: a file, or - for JSON Lines even on a terminal."""
+    if output and output != Path("-"):
+        _to_file(run, report, output, force=force, resume=resume)
+    elif output is None and sys.stdout.isatty() and not run.options.publish:
+        _to_terminal(run, report)
+    else:
+        _to_pipe(run, report)
+
+
+def _to_file(run: Run, report: ProgressReport, output: Path, *, force: bool, resume: bool) -> None:
     from tameez.pipeline.batch.files import write_run  # A quick --text should not wait for this import.
 
     with report:
@@ -27,7 +37,7 @@ def to_file(run: Run, report: ProgressReport, output: Path, *, force: bool, resu
     say(f"{output} holds {rows:,} row{'s' * (rows != 1)}; the summary is in {summary_path(output)}")
 
 
-def to_terminal(run: Run, report: ProgressReport) -> None:
+def _to_terminal(run: Run, report: ProgressReport) -> None:
     console = Console(soft_wrap=True)
     typed = isinstance(run.dump, Texts)
     with report:
@@ -37,7 +47,7 @@ def to_terminal(run: Run, report: ProgressReport) -> None:
     _close(run)
 
 
-def to_pipe(run: Run, report: ProgressReport) -> None:
+def _to_pipe(run: Run, report: ProgressReport) -> None:
     for path in run.dump.files:
         if is_same_file(sys.stdout, path):
             raise TameezError(f"Standard output goes to {path}, which is the input. Send it elsewhere.")

@@ -18,6 +18,7 @@ from tameez.multimodal.images import flaw_in
 _IMAGE_NAME = re.compile(r"(image|img|meme|picture|photo|file)?(file)?(path|name)?")
 _TEXT_NAMES = ("text", "ocr", "ocrtext", "textocr", "textcorrected", "memetext", "sentence")
 _ROWS_SAMPLED = 100
+_LONE = unnamed_column(1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,14 +81,15 @@ class MemeDump(Dump):
     def _listed_in(self, path: Path) -> list[Meme]:
         self.files.append(path)
         posts = self._records(path, "1")
+        if header := self._lone_header(posts):
+            posts = [replace(post, fields={header: post.fields.get(_LONE)}) for post in posts[1:]]
         names = list(dict.fromkeys(name for post in posts for name in post.fields))
         table = OwnTable(path, posts, names, 0, [])
         image = self._image_column(table)
         text, caption = self._text_columns(table, image)
-        if any(post.problem for post in posts):  # a JSON record may lack the first key, and be whole
+        # A JSON record may lack the first key, and be whole.
+        if len(names) > 1 and any(post.problem for post in posts):
             posts = self._records(path, image)
-        if image == unnamed_column(1) and _is_image_name(text_in(posts[0].fields.get(image))):
-            posts = posts[1:]  # the header of a lone column
 
         def meme(post: Post) -> Meme:
             cell, words, said = (text_in(post.fields.get(name or "")) for name in (image, text, caption))
@@ -103,10 +105,19 @@ class MemeDump(Dump):
     def _records(self, path: Path, column: str) -> list[Post]:
         """The reader wants a column of text, and any will do, since only the fields are used."""
         try:
-            return list(Dump(path, text_column=column, warn=self.notes.append))
+            posts = list(Dump(path, text_column=column, warn=self.notes.append))
         except TameezError:
-            lines = list(Dump(path, warn=self.notes.append))
-            return [replace(line, fields=line.fields or {unnamed_column(1): line.text}) for line in lines]
+            posts = list(Dump(path, warn=self.notes.append))
+        return [
+            post if post.fields or post.problem else replace(post, fields={_LONE: post.text})
+            for post in posts
+        ]
+
+    def _lone_header(self, posts: list[Post]) -> str | None:
+        """The reader cannot tell the header of a lone column from a path, and gives it as a row."""
+        first = text_in(posts[0].fields.get(_LONE)) if len(posts) > 1 and len(posts[0].fields) == 1 else ""
+        is_named = first.casefold() == (self._columns.image or "").casefold()
+        return first if is_named or _is_image_name(first) else None
 
     def _image_column(self, table: OwnTable) -> str:
         if self._columns.image is not None:

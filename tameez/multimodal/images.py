@@ -57,7 +57,7 @@ def frames(content: bytes) -> list[Image.Image]:
     with _opened(content) as image:
         shown = [_as_shown(image)]
         if image.format in ("GIF", "PNG", "WEBP", "AVIF"):
-            with suppress(OSError, EOFError, IndexError):  # viewers play an animation up to its damage
+            with suppress(Exception):  # viewers play an animation up to its damage, which can raise anything
                 count = getattr(image, "n_frames", 1)
                 last = min(count, _MOST_ANIMATED_PIXELS // (image.width * image.height)) - 1
                 for number in sorted({last // 2, last} - {0}):

@@ -1,20 +1,22 @@
 """The way of a meme: read its words, and judge them, with its picture if the model sees one."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from tameez.dumps.post import LONGEST_POST
 from tameez.errors import TameezError
-from tameez.multimodal.files import Meme
 from tameez.multimodal.images import UnreadableImageError, image_bytes, picture
 from tameez.multimodal.ocr.reader import Ocr, Words
 from tameez.multimodal.trained import MemeModel
 from tameez.pipeline.detoxifier import Detoxifier
 from tameez.pipeline.result import Result, SkippedReason
+from tameez.runtime.thresholds import checked_thresholds
 from tameez.text.scripts import script_of
 
 
@@ -31,15 +33,12 @@ class MemeJudge:
     ) -> None:
         if model is not None and classifier is not None:
             raise TameezError("--model takes the place of --classifier. Give only one of the two.")
+        if not isinstance(ocr, Ocr | None):
+            raise TameezError(f"ocr is {ocr!r}. Give an Ocr, as in ocr=Ocr('tesseract').")
         self.ocr = ocr or Ocr()
-        self._thresholds = dict(thresholds or {})
         self._folders = [None if path is None else Path(path).resolve() for path in (model, classifier)]
         self._model = Detoxifier(classifier, thresholds=thresholds) if model is None else MemeModel(model)
-        for name, threshold in self._thresholds.items():
-            if name not in self.labels:
-                raise TameezError(f"There is no label {name!r}. Choose from: {', '.join(self.labels)}.")
-            if not isinstance(threshold, int | float) or not 0 <= threshold <= 1:
-                raise TameezError(f"The threshold for {name} is {threshold!r}. Give a number from 0 to 1.")
+        self._thresholds = checked_thresholds(thresholds, self.labels)
 
     def __reduce__(self) -> tuple[Any, ...]:
         model, classifier = self._folders
@@ -60,7 +59,9 @@ class MemeJudge:
 
     def classify(self, image: Path | str, *, text: str | None = None, caption: str | None = None) -> Result:
         """`text` is the image's words, if they need not be read. `caption` is what was posted with it."""
-        name = os.fspath(image)
+        if not isinstance(image, str | os.PathLike):
+            raise TameezError(f"The image is a {type(image).__name__}. Give the path of its file.")
+        name, text, caption = os.fspath(image), _given(text), _given(caption)
         try:
             content = image_bytes(image)
             words = self.ocr.read(content) if text is None else Words(text)
@@ -72,25 +73,16 @@ class MemeJudge:
             return Result(id=name, text=text, script="latin", status="skipped", reason="unreadable")
         result = replace(result, id=name, text=words.text, script=script_of(words.text[:LONGEST_POST]))
         # What was seen may be enough to flag a meme, but all of it must be seen to call it clean.
-        if result.status != "flagged" and (reason := self._blind_spot(words, result) or result.reason):
+        if result.status != "flagged" and (reason := self._blind_spot(words, caption) or result.reason):
             return replace(result, status="skipped", scores=None, reason=reason)
         return result
 
-    def classify_many(self, memes: Iterable[Meme | None]) -> Iterator[Result]:
-        """For a batch run, in which None stands for a record that could not be read."""
-        for meme in memes:
-            if meme is None:
-                yield Result(id="", text=None, script="latin", status="skipped")
-            else:
-                yield self.classify(meme.image, text=meme.text, caption=meme.caption)
-
-    detox_many = classify_many  # a run asks for both, and a picture is never rewritten
-
-    def _blind_spot(self, words: Words, result: Result) -> SkippedReason | None:
+    def _blind_spot(self, words: Words, caption: str | None) -> SkippedReason | None:
         config = self._model.config if isinstance(self._model, MemeModel) else None
         if config and not config.text:
             return None
-        if not words.is_legible or result.script == "other":
+        scripts = [script_of(part[:LONGEST_POST]) for part in (words.text, caption or "")]
+        if not words.is_legible or "other" in scripts:
             return "unsupported_script"
         return None if (config and config.image) or any(map(str.isalpha, words.text)) else "empty"
 
@@ -108,6 +100,11 @@ class MemeJudge:
         ]
         status = "flagged" if flags else "clean"
         return Result(id="", text=text, script="latin", status=status, scores=scores, flags=flags)  # type: ignore[arg-type]
+
+
+def _given(words: Any) -> str | None:
+    """A cell of a DataFrame may be missing in several ways, or have been read as a number."""
+    return None if pd.isna(words) is True else str(words)
 
 
 def _by_words(detoxifier: Detoxifier, text: str, caption: str | None) -> Result:

@@ -6,7 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
-from tameez import MemeJudge
+from tameez import MemeJudge, TameezError
 
 RUDE, CIVIL = "you are a stupid idiot", "the bus is late today"
 
@@ -82,6 +82,7 @@ def test_a_table_keeps_its_columns_and_may_give_texts_and_captions(tameez, folde
     [
         ("paths.txt", "2.jpg\n10\n"),
         ("paths.csv", "path\n2.jpg\n10\n"),
+        ("paths.json", '["2.jpg", "10"]'),
         ("paths.csv", "image_name;likes\n2.jpg;4\n10;5\n"),
         ("paths.jsonl", '{"id": 7, "img": "2.jpg"}\n{"img": "10"}\n'),
     ],
@@ -90,6 +91,30 @@ def test_lists_of_paths(tameez, folder, name, content):
     (folder / name).write_text(content)
     found = records(tameez("memes", folder / name))
     assert [(each["id"], each["text"]) for each in found] == [("2.jpg", RUDE), ("10", CIVIL)]
+
+
+def test_a_lone_column_can_be_named(tameez, folder):
+    (folder / "list.csv").write_text("saved at\n2.jpg\n10\n")
+    found = records(tameez("memes", folder / "list.csv", "--image-column", "saved at"))
+    assert [each["id"] for each in found] == ["2.jpg", "10"]
+
+
+def test_a_judge_takes_missing_cells_and_names_wrong_arguments(folder):
+    judge = MemeJudge()
+    assert judge.classify(folder / "10", text=float("nan"), caption=pd.NA).text == CIVIL
+    with pytest.raises(TameezError, match="Give the path"):
+        judge.classify((folder / "10").read_bytes())
+    with pytest.raises(TameezError, match="Give an Ocr"):
+        MemeJudge(ocr="tesseract")
+
+
+def test_a_trained_model_does_not_clear_a_caption_that_it_cannot_read(tiny_model, toy_folder):
+    judge = MemeJudge(tiny_model, thresholds={"hateful": 1})
+    found = [judge.classify(toy_folder / "test2.png", text="", caption=each) for each in ("good", "Хорошо")]
+    assert [(each.status, each.reason) for each in found] == [
+        ("clean", None),
+        ("skipped", "unsupported_script"),
+    ]
 
 
 def test_a_stopped_run_resumes_unless_an_image_changed(tameez, folder, monkeypatch, drawn):

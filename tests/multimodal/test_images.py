@@ -57,6 +57,13 @@ def test_an_animation_gives_its_first_middle_and_last_frames(kind):
     assert [frame.getpixel((0, 0))[0] for frame in frames(content)] == [0, 100, 200]
 
 
+def test_an_animation_is_read_up_to_its_damage():
+    first, *rest = (Image.new("RGB", (8, 8), (shade,) * 3) for shade in (0, 50, 100, 150, 200))
+    content = bytearray(saved(first, "PNG", save_all=True, append_images=rest))
+    content[content.rindex(b"fcTL") + 7] += 1  # the last frame's number
+    assert [frame.getpixel((0, 0))[0] for frame in frames(bytes(content))] == [0, 100]
+
+
 @pytest.mark.parametrize("side", [7100, 60_000])
 def test_too_many_pixels_are_refused_by_the_header(tmp_path, side):
     content = bytearray(saved(Image.new("L", (1, 1)), "PNG"))
