@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 from msgspec import field
 
 from tameez.corpora.datasets import FEWEST_OF_A_CLASS
 from tameez.corpora.memes.dataset import Memes
+from tameez.corpora.splits import Split
 from tameez.errors import TameezError
 from tameez.multimodal.models.recipes import CapsuleRecipe, ConstantinRecipe, MemeRecipe, OriolRecipe, Whole
 from tameez.training.recipes import Count, Schedule, Settings, checked
@@ -30,7 +31,7 @@ class MemeBudget(Settings, frozen=True, kw_only=True):
     tuned_epochs: Count = 3  # after unfreezing
     stand_ins: dict[str, str] = field(default_factory=dict)  # a timm model to use in another's place
     image_weights: dict[str, str] = field(default_factory=dict)  # local files
-    most_rows: dict[str, Count] = field(default_factory=dict)  # by split
+    most_rows: dict[Split, Count] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def within(budget: MemeBudget, memes: Memes) -> Memes:
     """A fixed, stratified sample of each split that the budget limits."""
     parts = []
     for split, rows in memes.table.groupby("split"):
-        share = budget.most_rows.get(str(split), len(rows)) / len(rows)
+        share = budget.most_rows.get(cast(Split, split), len(rows)) / len(rows)
         for _, of_class in rows.groupby("label"):
             parts.append(
                 of_class.sort_values("sha256").head(max(FEWEST_OF_A_CLASS, round(share * len(of_class))))

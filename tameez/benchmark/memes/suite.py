@@ -107,11 +107,13 @@ class _Bench:
         judge = MemeJudge(ocr=self.ocr)
         described = judge.describe()
         settings = [described["classifier"]["digest"], self.memes.digest()]
-        rows = {f"{UNTRAINED}, read by {described['ocr']['engine']}": True}
-        rows |= {f"{UNTRAINED}, on the corpus's text": False} if has_texts else {}
-        return [
-            Job(name, 1, settings, partial(self._untrained, judge, reads)) for name, reads in rows.items()
-        ]
+        engine, languages = described["ocr"]["engine"], described["ocr"].get("languages")
+        read = f"{UNTRAINED}, read by {engine}"
+        jobs = [Job(read, 1, [*settings, *filter(None, [languages])], partial(self._untrained, judge, True))]
+        if has_texts:
+            given = f"{UNTRAINED}, on the corpus's text"
+            jobs.append(Job(given, 1, settings, partial(self._untrained, judge, False)))
+        return jobs
 
     def job(self, row: Row, seed: int) -> Job:
         settings = [row.recipe, starting_point(row.recipe), self.memes.digest()]

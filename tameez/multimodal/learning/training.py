@@ -41,8 +41,10 @@ def train_memes(
     recipe = checked(recipe)
     memes.check_trainable()
     check_output(folder)
+    # A wrong name is refused now, and not after an hour of OCR.
+    started_from = starting_point(recipe)
     if recipe.inputs != "text":
-        weights_file(recipe.image_encoder, recipe.image_weights)  # before an hour of OCR
+        weights_file(recipe.image_encoder, recipe.image_weights)
     memes = usable(memes.without("test"), None if recipe.inputs == "image" else ocr or Ocr())
     task = fitted(folder, recipe, memes)
     if PartialState().is_main_process:
@@ -50,7 +52,7 @@ def train_memes(
         task.network.config.made_from = {
             "recipe": msgspec.to_builtins(recipe),
             "rows": memes.training_rows(),
-            "started_from": starting_point(recipe),
+            "started_from": started_from,
             "dev": {"rows": len(gold), "macro_f1": macro_f1(gold, predicted, len(memes.classes))},
         }
         task.network.save(folder)
