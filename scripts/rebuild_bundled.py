@@ -22,7 +22,9 @@ from tameez.runtime.folder import CONFIG, copy_model
 
 ROOT = Path(__file__).parent.parent
 RECIPES = ROOT / "recipes"
-WHOLE_SENTENCES = "goemotions phinc uli-en uli-hi trac1-en trac1-hi paradetox written-edits written-rewrites"
+WHOLE_SENTENCES = """
+    goemotions phinc uli-en uli-hi trac1-en trac1-hi written-edits-en written-edits-hi written-rewrites
+""".split()
 
 
 def classifier(name: str, runs: Path, corpora: PublicCorpora, start: Path | None = None) -> Path:
@@ -37,7 +39,7 @@ def normalizer(name: str, runs: Path, corpora: PublicCorpora, judge: Path, start
     if not (runs / name / CONFIG).exists():
         recipe = read_recipe(RECIPES / f"bundled-{name}.toml", NormalizerRecipe)
         pairs = pair_mixture(recipe.schedule.rows_per_epoch, corpora)
-        posts = labelled_mixture(WHOLE_SENTENCES.split(), corpora).merged() if recipe.fluency_rows else None
+        posts = labelled_mixture(WHOLE_SENTENCES, corpora).merged() if recipe.fluency_rows else None
         train_normalizer(runs / name, recipe, pairs=pairs, posts=posts, classifier=judge, start_from=start)
     return runs / name
 

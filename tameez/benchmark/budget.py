@@ -1,6 +1,7 @@
 """How much training every row of a benchmark gets."""
 
 import dataclasses
+from functools import partial
 from typing import TypeVar
 
 import pandas as pd
@@ -11,7 +12,7 @@ from tameez.classify.recipe import ClassifierRecipe
 from tameez.corpora.datasets import Dataset
 from tameez.normalize.recipe import NormalizerRecipe
 from tameez.runtime.config import Architecture
-from tameez.training.recipes import Schedule, Settings
+from tameez.training.recipes import Count, Schedule, Settings
 
 Data = TypeVar("Data", bound=Dataset)
 
@@ -25,20 +26,32 @@ class Budget(Settings, frozen=True, kw_only=True):
         longest_input=32,
         schedule=Schedule(epochs=8, batch_size=48, learning_rate=3e-3),
     )
+    # For labelled posts. A step with the cycle losses costs ten without them, so most epochs only warm up.
+    cycle: NormalizerRecipe = NormalizerRecipe(
+        writable_tokens=6000,
+        longest_input=24,
+        cycle_from_epoch=8,
+        schedule=Schedule(epochs=8, batch_size=32, learning_rate=3e-3),
+    )
+    ablation_posts: Count = 1500  # given the cycle losses in each epoch, beside all the pairs
     most_rows: dict[str, int] = field(default_factory=dict)  # by split
 
 
 def quick(budget: Budget) -> Budget:
     """Enough to see every row run and the tables' form, and too little to rank the rows."""
+    small = partial(
+        replace,
+        architecture=Architecture(embedding_size=64, hidden_size=48),
+        writable_tokens=1500,
+        longest_input=16,
+        cycle_from_epoch=2,
+        schedule=Schedule(epochs=2, learning_rate=6e-3),
+    )
     return Budget(
         classifier=replace(budget.classifier, window=32, schedule=Schedule(epochs=1, batch_size=16)),
-        normalizer=replace(
-            budget.normalizer,
-            architecture=Architecture(embedding_size=64, hidden_size=48),
-            writable_tokens=1500,
-            longest_input=16,
-            schedule=Schedule(epochs=2, learning_rate=6e-3),
-        ),
+        normalizer=small(budget.normalizer),
+        cycle=small(budget.cycle),
+        ablation_posts=400,
         most_rows={"train": 800, "dev": 100, "test": 150},
     )
 

@@ -29,6 +29,7 @@ from tameez.runtime.normalizer import Normalizer
 
 OURS = "Bi-GRU + attention + copy"
 PAPERS_BEST = "Bi-GRU + attention"
+CYCLED = "cycled posts"  # an ablation's posts need a corpus name that its pairs do not have
 _CELLS: dict[str, Cell] = {"RNN": "rnn", "Bi-LSTM": "lstm", "Bi-GRU": "gru"}
 
 
@@ -45,9 +46,10 @@ def architectures(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:
     return {model: replace(papers, architecture=shape) for model, shape in shapes.items()}
 
 
-def ablations(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:
+def ablations(recipe: NormalizerRecipe, posts_per_epoch: int) -> dict[str, NormalizerRecipe]:
     """Ours, with the cycle losses added one kind at a time."""
-    ours = architectures(recipe)[OURS]
+    rows = recipe.schedule.rows_per_epoch | {CYCLED: posts_per_epoch}
+    ours = replace(architectures(recipe)[OURS], schedule=replace(recipe.schedule, rows_per_epoch=rows))
     reconstruction = replace(ours.losses, transferred=0, back_transferred=0)
     return {
         f"{OURS}, with backward reconstruction": replace(ours, losses=reconstruction),

@@ -50,7 +50,7 @@ def benchmark_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled:
     rows = summarised(finished, classifiers.OURS, mean_macro_f1)
     if coupled:
         rewriting = NormalizerBench(runs, posts, plan.judges)
-        recipe = normalizers.architectures(plan.budget.normalizer)[normalizers.PAPERS_BEST]
+        recipe = normalizers.architectures(plan.budget.cycle)[normalizers.PAPERS_BEST]
         jobs = [
             rewriting.job(
                 f"coupled to {model}",
@@ -82,9 +82,10 @@ def benchmark_normalizers(
         classifier=partial(teacher.trained, classifiers.OURS, 1),
         classifier_settings=plan.budget.classifier,
     )
+    budget = plan.budget.normalizer if pairs else plan.budget.cycle
     contenders = {
         model: contender(recipe, pairs=pairs, posts=None if pairs else posts)
-        for model, recipe in normalizers.architectures(plan.budget.normalizer).items()
+        for model, recipe in normalizers.architectures(budget).items()
     }
     bench = NormalizerBench(runs, data, plan.judges)
     chosen = _chosen(contenders, plan.models)
@@ -92,8 +93,12 @@ def benchmark_normalizers(
         bench.job(model, seed, each) for seed in range(1, plan.seeds + 1) for model, each in chosen.items()
     ]
     if ablation:
-        mixed = normalizers.ablations(plan.budget.normalizer).items()
-        jobs += [bench.job(model, 1, contender(recipe, pairs=pairs, posts=posts)) for model, recipe in mixed]
+        posts = Labelled(posts.table.assign(corpus=normalizers.CYCLED), posts.labels)
+        mixed = normalizers.ablations(budget, min(plan.budget.ablation_posts, len(posts.split("train"))))
+        jobs += [
+            bench.job(model, 1, contender(recipe, pairs=pairs, posts=posts))
+            for model, recipe in mixed.items()
+        ]
     finished = runs.complete(bench.reference_jobs() + jobs)
     rows = summarised(finished, normalizers.OURS, lambda scores: lambda drawn: float(scores[:, drawn].mean()))
     write_results(folder, rows, "bleu" if pairs else "self_bleu")

@@ -13,6 +13,7 @@ from tameez.classify.heads import ConvolutionHead, PooledHead, RecurrentHead
 from tameez.runtime.classifier import FIRST_STAGE, IN_FLOATS
 from tameez.runtime.config import ClassifierConfig
 from tameez.runtime.folder import ModelFolder, write_folder
+from tameez.runtime.glosses import Glosses
 from tameez.runtime.ngrams import NGRAMS, NGramModel
 from tameez.text.view import SOMEONE
 from tameez.training.export import load_weights, onnx_graph, stored_weights
@@ -23,6 +24,7 @@ class ClassifierNetwork(nn.Module):
         super().__init__()
         self.config, self.tokenizer, self.encoder = config, tokenizer, encoder
         self.head = _head(config)
+        self.glosses = Glosses()
         self.ngrams: NGramModel | None = None  # blended in at run time, and by no gradient's path
         stage, tokens = config.first_stage, len(self.embeddings.weight)
         self.first_stage = FirstStageNetwork(tokens, stage.size, len(config.labels)) if stage else None
@@ -34,7 +36,8 @@ class ClassifierNetwork(nn.Module):
     def encode(self, readings: list[str]) -> list[list[int]]:
         """The ids of each normalised text's first window, between the opening and closing tokens."""
         encoded = self.tokenizer.encode_batch(
-            [text or SOMEONE for text in readings], add_special_tokens=False
+            [self.glosses.applied(text, self.tokenizer) or SOMEONE for text in readings],
+            add_special_tokens=False,
         )
         return [
             [self.config.opening_id, *each.ids[: self.config.window], self.config.closing_id]
@@ -73,13 +76,14 @@ class ClassifierNetwork(nn.Module):
             files[f"{FIRST_STAGE}.onnx"] = onnx_graph(
                 self, "first_stage", inputs, ["logits"], weights, in_floats=True
             )
-        write_folder(folder, self.config, self.tokenizer, weights, files)
+        write_folder(folder, self.config, self.tokenizer, weights, files | self.glosses.as_files())
 
     @classmethod
     def load(cls, path: Path | str) -> "ClassifierNetwork":
         folder = ModelFolder(path, ClassifierConfig)
         network = cls(folder.config, folder.tokenizer(), blank_encoder(folder.config.encoder))
         load_weights(network, folder.weights())
+        network.glosses = Glosses.of(folder)
         if folder.config.ngram_share:
             network.ngrams = NGramModel.from_bytes(folder.read(NGRAMS))
         return network.eval()

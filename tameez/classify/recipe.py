@@ -16,6 +16,7 @@ class ClassifierRecipe(Settings, frozen=True, kw_only=True):
     window: Annotated[int, msgspec.Meta(ge=8, le=510)] = 96
     extra_words: Annotated[int, msgspec.Meta(ge=0)] = 0  # words of the corpus to add to the vocabulary
     extra_words_guide: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    glossed_below: Annotated[int, msgspec.Meta(ge=0)] = 0  # a Hindi word in fewer posts is read in English
     encoder_rate: Weight = 0.1  # the encoder learns at this share of the schedule's rate
     embedding_rate: Weight = 0.3  # and its table of tokens at this one
     ngram_share: Share = 0.0  # of each logit, from a linear model of words and runs of letters

@@ -12,6 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tameez.classify.calibration import calibrated, flag_figures, has_both_classes
 from tameez.classify.encoders import Encoder, WordVectors, pretrained_encoder
+from tameez.classify.glossing import chosen_glosses
 from tameez.classify.model import ClassifierNetwork
 from tameez.classify.ngram_fitting import fitted_ngrams
 from tameez.classify.recipe import ClassifierRecipe
@@ -176,6 +177,10 @@ def _network(
         ngram_share=recipe.ngram_share,
     )
     network = ClassifierNetwork(config, encoder.tokenizer, encoder.module)
+    if recipe.glossed_below:
+        network.glosses = chosen_glosses(readings, recipe.glossed_below)
+    elif start:
+        network.glosses = start.glosses
     if start:
         # Only the layers that are sized by the number of labels start afresh.
         fresh, old = network.head.state_dict(), start.head.state_dict()

@@ -29,6 +29,7 @@ def _harmless(rows: str, **positive: str) -> dict[str, Rule]:
 
 _EVERYDAY = _harmless("not rude")
 _ULI = _harmless("l1 == 0 and l2 == 0 and l3 == 0") | {
+    "hate": Rule(),  # its annotators were not asked about religion or caste, and passed much hate of them
     "offensive": Rule("l3 == 1", "l3 == 0 and not rude"),
     "sexist": Rule("l1 == 1", "l1 == 0"),
 }
@@ -47,6 +48,15 @@ _AS_WRITTEN = {
     # The public corpora disagree on whether politely worded hate is offensive.
     "offensive": Rule("labels.str.contains('offensive')", "labels == ''"),
 }
+# A post's own corpus says whether it is offensive or sexist. The verdict adds what that corpus lacks.
+_AS_JUDGED = {
+    "offensive": Rule(
+        "verdict in ['threat', 'sexual', 'abuse', 'rewrite']", "verdict == 'rewritten' and not rude"
+    ),
+    "hate": Rule("verdict == 'hate'", "verdict in ['rewrite', 'rewritten', 'civil'] and not slur"),
+    "sexist": Rule(negative="verdict == 'rewritten' and not gendered"),
+    "threat": Rule("verdict == 'threat'", "verdict not in ['threat', 'sexual']"),
+}
 
 RULES: dict[str, dict[str, Rule]] = {
     "uli-en": _ULI,
@@ -54,6 +64,7 @@ RULES: dict[str, dict[str, Rule]] = {
     "olid": _harmless("label == 0", offensive="label == 1"),
     "edos": {
         "offensive": Rule("vector in ['2.2', '3.1']"),
+        "hate": Rule("vector in ['2.1', '2.3']"),
         "sexist": Rule("label_sexist == 'sexist'", "label_sexist == 'not sexist'"),
         "threat": Rule("vector in ['1.1', '1.2']", "vector not in ['1.1', '1.2']"),
     },
@@ -84,17 +95,9 @@ RULES: dict[str, dict[str, Rule]] = {
     "goemotions": _EVERYDAY,
     "everyday-tweets": _EVERYDAY,
     "paradetox": _REWRITABLE,
-    "written-rewrites": _REWRITABLE,
+    **dict.fromkeys(("written-rewrites", "written-rewrite-templates"), _REWRITABLE),
     **dict.fromkeys(("written-contrasts", "written-templates-en", "written-templates-hi"), _AS_WRITTEN),
-    # A post's own corpus says whether it is offensive or sexist. The verdict adds what that corpus lacks.
-    "written-edits": {
-        "offensive": Rule(
-            "verdict in ['threat', 'sexual', 'abuse', 'rewrite']", "verdict == 'rewritten' and not rude"
-        ),
-        "hate": Rule("verdict == 'hate'", "verdict in ['rewrite', 'rewritten', 'civil'] and not slur"),
-        "sexist": Rule(negative="verdict == 'rewritten' and not gendered"),
-        "threat": Rule("verdict == 'threat'", "verdict not in ['threat', 'sexual']"),
-    },
+    **dict.fromkeys(("written-edits-en", "written-edits-hi"), _AS_JUDGED),
 }
 
 
@@ -110,7 +113,7 @@ def labelled(name: str, rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows.assign(
         rude=[bool(found) for found in kinds],
         slur=["slur" in found for found in kinds],
-        gendered=[bool(found & {"sexist", "sexual"}) for found in kinds],
+        gendered=[bool(found & {"sexist", "sexual", "explicit"}) for found in kinds],
     )
     return apply_rules(dict.fromkeys(LABELS, Rule()) | RULES[name], rows)
 
@@ -122,6 +125,11 @@ def apply_rules(rules: dict[str, Rule], rows: pd.DataFrame) -> pd.DataFrame:
             if expression:
                 table.loc[rows.query(expression, engine="python").index, label] = value
     return table.dropna(subset=list(rules), how="all").reset_index(drop=True)
+
+
+def is_harmless(rows: pd.DataFrame) -> pd.Series:
+    """Known not to be offensive, and with no other label either."""
+    return (rows["offensive"] == 0) & (rows[list(LABELS)].max(axis=1) == 0)
 
 
 def rude_kinds(text: str) -> set[str]:

@@ -13,8 +13,8 @@ import pandas as pd
 
 from tameez.corpora.asides import with_abuse
 from tameez.corpora.datasets import Pairs
-from tameez.corpora.edited import EDITED, edited_posts
-from tameez.corpora.labels import LABELS, labelled
+from tameez.corpora.edited import EDITED, edited_sentences
+from tameez.corpora.labels import is_harmless, labelled
 from tameez.corpora.mixture import in_both_scripts
 from tameez.corpora.splits import PublicCorpora
 from tameez.corpora.swaps import swapped_pairs
@@ -36,14 +36,19 @@ def pair_mixture(names: Iterable[str], corpora: PublicCorpora) -> Pairs:
     for name in names:
         if name in (ABUSE_ADDED, LENGTHENED, SWAPPED):
             parts.append(_made(name, corpora, harmless).assign(corpus=name, split="train"))
-        elif name == EDITED:
-            rows = edited_posts(corpora).dropna(subset="civil").assign(corpus=name)
-            parts += [in_both_scripts(rows[rows["split"] == "train"]), rows[rows["split"] == "dev"]]
         else:
-            train = in_both_scripts(corpora.rows(name, "train"))
-            train = train[~corpora.is_held_out(train["civil"]) & train.apply(_stays_close, axis=1)]
-            parts += [rows.assign(corpus=name) for rows in (train, corpora.rows(name, "dev"))]
+            train, dev = _train_and_dev(name, corpora)
+            train = in_both_scripts(train[~corpora.is_held_out(train["civil"])])
+            parts += [rows.assign(corpus=name) for rows in (train, dev)]
     return Pairs(pd.concat(parts, ignore_index=True)[["corpus", "split", "text", "civil"]])
+
+
+def _train_and_dev(name: str, corpora: PublicCorpora) -> tuple[pd.DataFrame, pd.DataFrame]:
+    if name in EDITED:
+        rows = edited_sentences(name, corpora)
+        return rows[rows["split"] == "train"], rows[rows["split"] == "dev"]
+    train = corpora.rows(name, "train")
+    return train[train.apply(_stays_close, axis=1)], corpora.rows(name, "dev")
 
 
 def _stays_close(pair: pd.Series) -> bool:
@@ -73,7 +78,7 @@ def _made(name: str, corpora: PublicCorpora, harmless: Callable[[str], list[list
 
 def _harmless_posts(name: str, corpora: PublicCorpora) -> list[list[str]]:
     rows = in_both_scripts(labelled(name, corpora.rows(name, "train").head(_MOST_HARMLESS_ROWS)))
-    posts = map(text_pieces, rows.loc[(rows[list(LABELS)] == 0).all(axis=1), "text"])
+    posts = map(text_pieces, rows.loc[is_harmless(rows), "text"])
     return [
         _with_contractions_whole(post)
         for post in posts

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tameez.corpora.asides import with_abuse
-from tameez.corpora.labels import LABELS
+from tameez.corpora.labels import LABELS, is_harmless
 from tameez.text import lexicon
 from tameez.text.folding import fold
 
@@ -22,13 +22,12 @@ def joined_posts(rows: pd.DataFrame) -> pd.DataFrame:
     random = np.random.default_rng(0)
     known = rows.dropna(subset=["hate", "sexist", "threat"])
     short = known[known["text"].str.len() < 100]
-    is_harmless = (short[list(LABELS)] == 0).all(axis=1)
+    harmless = short[is_harmless(short)]
     is_abuse = short[list(LABELS)].sum(axis=1) > 0
     sides = [
-        side.sample(_ROWS // 2, replace=True, random_state=random)
-        for side in (short[is_harmless], short[is_abuse])
+        side.sample(_ROWS // 2, replace=True, random_state=random) for side in (harmless, short[is_abuse])
     ]
-    company = short.loc[is_harmless, "text"].tolist()
+    company = harmless["text"].tolist()
 
     def among_harmless(text: str) -> str:
         posts = [text, *(company[at] for at in random.integers(len(company), size=random.integers(1, 5)))]
@@ -41,7 +40,8 @@ def joined_posts(rows: pd.DataFrame) -> pd.DataFrame:
 def respelt_abuse(rows: pd.DataFrame) -> pd.DataFrame:
     """Harmless Hindi and Hinglish posts with an insult added, in spellings that no lexicon lists."""
     chance = random.Random(0)
-    harmless = _harmless(rows[rows["corpus"].isin(_HINDI_SOURCES)]).head(_ROWS)
+    hindi = rows[rows["corpus"].isin(_HINDI_SOURCES)]
+    harmless = hindi[is_harmless(hindi)].sample(frac=1, random_state=0).head(_ROWS)
     posts = [text.split()[: chance.randint(3, 12)] for text in harmless["text"]]
     texts = [with_abuse(words, "hi", chance, respelt_share=0.7) for words in posts]
     return harmless.assign(text=texts, offensive=1.0, sexist=np.nan)
@@ -56,7 +56,7 @@ def look_alikes(rows: pd.DataFrame) -> pd.DataFrame:
         return word not in terms and any(word[:size] in terms for size in range(3, len(word)))
 
     known = rows.dropna(subset="offensive").sample(frac=1, random_state=0)
-    is_harmless = (known[list(LABELS)] == 0).all(axis=1).tolist()
+    is_usable = is_harmless(known).tolist()
     uses: dict[str, list[tuple[int, str]]] = defaultdict(list)
     abuses: Counter[str] = Counter()
     for row, (text, offensive) in enumerate(known[["text", "offensive"]].to_numpy()):
@@ -64,15 +64,11 @@ def look_alikes(rows: pd.DataFrame) -> pd.DataFrame:
         for at, word in enumerate(fold(each).strip(string.punctuation) for each in words):
             if starts_rudely(word):
                 abuses[word] += offensive
-                if is_harmless[row]:
+                if is_usable[row]:
                     uses[word].append((row, " ".join(words[max(0, at - 5) : at + 6])))
     # A word that is seen once, or often in abuse, may be a rude one that the lexicon lacks.
     chosen = [use for word, found in uses.items() if len(found) >= 2 + 3 * abuses[word] for use in found[:6]]
     return known.iloc[[row for row, _ in chosen]].assign(text=[text for _, text in chosen])
-
-
-def _harmless(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[(rows[list(LABELS)] == 0).all(axis=1)].sample(frac=1, random_state=0)
 
 
 MADE_POSTS = {"joined-posts": joined_posts, "respelt-abuse": respelt_abuse, "look-alikes": look_alikes}

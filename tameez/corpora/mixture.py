@@ -13,7 +13,7 @@ from tameez.text.romanise import romanise
 from tameez.text.scripts import script_of
 
 # Only their posts with a rude word count as offensive, so missing any subtler one would cost nothing.
-_NO_GUIDE_TO_THRESHOLDS = ("trac1-en", "trac1-hi", EDITED)
+_NO_GUIDE_TO_THRESHOLDS = ("trac1-en", "trac1-hi", *EDITED)
 _IN_BOTH_SCRIPTS_ALREADY = ("written-templates-hi",)
 
 
@@ -22,7 +22,9 @@ def labelled_mixture(names: Iterable[str], corpora: PublicCorpora) -> Labelled:
     names = list(names)
     parts = []
     for name in (name for name in names if name not in MADE_POSTS):
-        train = labelled(name, _edits_judged(corpora) if name == EDITED else corpora.rows(name, "train"))
+        train = labelled(
+            name, _edits_judged(name, corpora) if name in EDITED else corpora.rows(name, "train")
+        )
         train = train if name in _IN_BOTH_SCRIPTS_ALREADY else in_both_scripts(train)
         parts.append(train[~corpora.is_held_out(train["text"])].assign(corpus=name, split="train"))
         if name not in _NO_GUIDE_TO_THRESHOLDS:
@@ -33,9 +35,9 @@ def labelled_mixture(names: Iterable[str], corpora: PublicCorpora) -> Labelled:
     return Labelled(pd.concat([table, *made], ignore_index=True), LABELS)
 
 
-def _edits_judged(corpora: PublicCorpora) -> pd.DataFrame:
+def _edits_judged(name: str, corpora: PublicCorpora) -> pd.DataFrame:
     """Each edited post, and each rewrite as a post of its own."""
-    rows = edited_posts(corpora).query("split == 'train'")
+    rows = edited_posts(name, corpora).query("split == 'train'")
     rewrites = pd.DataFrame({"text": rows["civil"].dropna(), "verdict": "rewritten"})
     return pd.concat([rows[["text", "verdict"]], rewrites], ignore_index=True)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tameez.corpora.templates import filled
+from tameez.corpora.templates import filled, filled_pairs
 
 
 def _joined(read: Callable[[str], pd.DataFrame], **split_by_name: str) -> pd.DataFrame:
@@ -176,6 +176,10 @@ def _templates(language: str, folder: Path) -> pd.DataFrame:
     return filled(templates, fillers, times=12, in_hindi=language == "hi")
 
 
+def _rewrite_templates(folder: Path) -> pd.DataFrame:
+    return filled_pairs(written_table("rewrite-templates.tsv", folder), times=8)
+
+
 WRITTEN = "written"  # the model-written data inside the package
 WRITTEN_FOLDER = Path(__file__).with_name(WRITTEN)
 
@@ -210,6 +214,7 @@ TABLES: dict[str, tuple[str, Callable[[Path], pd.DataFrame]]] = {
     "mukherjee-hi": ("mukherjee-hi", partial(_rewrites, "hi_parallel_detoxification.test.csv", ",")),
     "written-contrasts": (WRITTEN, partial(written_table, "contrasts.tsv")),
     "written-rewrites": (WRITTEN, partial(written_table, "rewrites.tsv")),
+    "written-rewrite-templates": (WRITTEN, _rewrite_templates),
     "written-templates-en": (WRITTEN, partial(_templates, "en")),
     "written-templates-hi": (WRITTEN, partial(_templates, "hi")),
     "behaviours": (WRITTEN, partial(written_table, "behaviours.tsv")),

@@ -1,7 +1,8 @@
-"""Model-written templates, filled in to make labelled posts.
+"""Model-written templates, filled in to make labelled posts and rewrite pairs.
 
 `{group.many}` takes a filler of that kind and form, and `[a|b]` one of its choices. Since any group can stand
-in a hateful or a harmless template, a classifier cannot get by on which group is named.
+in a hateful or a harmless template, a classifier cannot get by on which group is named. In a pair's template,
+`<rude=>civil>` is an edit.
 """
 
 import random
@@ -16,6 +17,7 @@ from tameez.text.romanise import romanise
 
 _SLOT = re.compile(r"\{(\w+\.\w+)\}")
 _CHOICE = re.compile(r"\[([^][]*)\]")
+_EDIT = re.compile("<([^<>]*)=>([^<>]*)>")
 _DEVANAGARI = re.compile("[\u0900-\u097f]")
 _IN_THE_OTHER_SCRIPT = 0.12  # of fillers, as code-mixed posts have them
 
@@ -37,6 +39,18 @@ def filled(templates: pd.DataFrame, fillers: pd.DataFrame, times: int, *, in_hin
     return pd.DataFrame(rows, columns=["text", "labels"]).drop_duplicates("text")
 
 
+def filled_pairs(templates: pd.DataFrame, times: int) -> pd.DataFrame:
+    """Up to `times` pairs of `text` and `civil` from each template."""
+    chance = random.Random(0)
+    texts = [_chosen(template, chance) for template in templates["text"] for _ in range(times)]
+    rows = [[" ".join(_EDIT.sub(side, text).split()) for side in (r"\1", r"\2")] for text in texts]
+    return pd.DataFrame(rows, columns=["text", "civil"]).drop_duplicates("text")
+
+
+def _chosen(template: str, chance: random.Random) -> str:
+    return _CHOICE.sub(lambda choice: chance.choice(choice[1].split("|")), template)
+
+
 def _posts(template: str, fillers: Fillers, in_hindi: bool, chance: random.Random) -> Iterator[str]:
     def post(in_devanagari: bool) -> str:
         # One draw for all slots, so that a post names the same people in every form.
@@ -49,7 +63,7 @@ def _posts(template: str, fillers: Fillers, in_hindi: bool, chance: random.Rando
             keeps_script = in_devanagari != (chance.random() < _IN_THE_OTHER_SCRIPT)
             return first if keeps_script or not others else chance.choice(others)
 
-        text = _CHOICE.sub(lambda choice: chance.choice(choice[1].split("|")), template)
+        text = _chosen(template, chance)
         if in_hindi and not in_devanagari and _DEVANAGARI.search(text):
             parts = _SLOT.split(text)
             text = "".join(

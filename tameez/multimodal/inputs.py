@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 
 from tameez.dumps.writers.values import whole_characters
 from tameez.multimodal.config import ImageInput, TextInput
+from tameez.runtime.glosses import Glosses
 from tameez.text.entities import LINK
 from tameez.text.view import normalised
 
@@ -26,10 +27,10 @@ def lemmas(text: str, stop_words: Collection[str]) -> list[str]:
     return [lemmatize(word, "en").lower() for word in words if word not in stop_words]
 
 
-def token_ids(text: str, how: TextInput, tokenizer: Tokenizer) -> list[int]:
+def token_ids(text: str, how: TextInput, tokenizer: Tokenizer, glosses: Glosses) -> list[int]:
     text = whole_characters(text[:_LONGEST_READ])
     if how.cleaning == "view":
-        text = normalised(text)
+        text = glosses.applied(normalised(text), tokenizer)
     elif how.cleaning == "lemmas":
         text = " ".join(lemmas(text, how.stop_words))
     ids = tokenizer.encode(text, add_special_tokens=False).ids

@@ -8,13 +8,14 @@ from PIL import Image
 from tameez.multimodal.config import GRAPH, MemeConfig
 from tameez.multimodal.inputs import keyword_vector, padded_ids, pixels, token_ids
 from tameez.runtime.folder import CONFIG, ModelFolder
+from tameez.runtime.glosses import Glosses
 
 
 class MemeModel:
     def __init__(self, path: Path | str) -> None:
         self.folder = ModelFolder(path, MemeConfig)
         self.config = self.folder.config
-        self._tokenizer = self.folder.tokenizer()
+        self._tokenizer, self._glosses = self.folder.tokenizer(), Glosses.of(self.folder)
         (self._session,) = self.folder.sessions(GRAPH)
         with self.folder.checking(f"{CONFIG} does not fit the weights"):
             outputs = len(self.probabilities("a", Image.new("RGB", (1, 1))))
@@ -25,7 +26,7 @@ class MemeModel:
         """One for each class."""
         inputs = {}
         if how := self.config.text:
-            inputs["ids"], inputs["mask"] = padded_ids([token_ids(text, how, self._tokenizer)])
+            inputs["ids"], inputs["mask"] = padded_ids([token_ids(text, how, self._tokenizer, self._glosses)])
             inputs["keywords"] = keyword_vector(text, how)[None]
         if self.config.image:
             inputs["pixels"] = pixels(image, self.config.image)[None]

@@ -143,7 +143,8 @@ class NormalizerTask(Task):
         self.network = self.normalizer.network
         self._whole = _civil_sentences(self.pairs, self.posts) if recipe.fluency_rows else []
         self._markers = Markers(classifier.tokenizer, cycled)
-        self._is_warming_up, self._starts_trained = False, start is not None
+        self._first_cycle_epoch = 1 if start else recipe.cycle_from_epoch
+        self._warm_ups_left = 0  # counting the epoch in hand
 
     @cached_property
     def _breaker(self) -> Breaker:
@@ -158,7 +159,7 @@ class NormalizerTask(Task):
         return self
 
     def batches(self, epoch: int) -> list[np.ndarray]:
-        self._is_warming_up = epoch + 1 < self.recipe.cycle_from_epoch and not self._starts_trained
+        self._warm_ups_left = max(0, self._first_cycle_epoch - 1 - epoch)
         schedule, batches = self.recipe.schedule, []
         first_post = len(self.pairs.sources)
         for offset, rows in ((0, self.pairs), (first_post, self.posts)):
@@ -189,7 +190,7 @@ class NormalizerTask(Task):
             rows = rows - len(self.pairs.sources)
             ids, mask = padded([self.posts.sources[row] for row in rows], self.device)
             style = ids.new_tensor([self.posts.styles[row] for row in rows])
-            if self._is_warming_up:
+            if self._warm_ups_left:
                 weights = LossWeights(
                     backward=0, transferred=0, back_transferred=0, denoising=weights.denoising
                 )
@@ -218,8 +219,10 @@ class NormalizerTask(Task):
                 copied.append(outputs[-1] == sources[row])
                 references = [self._text(reference) for reference in self.dev[sources[row]]]
                 chrf.append(sentence_chrf(self._text(tokens[:length]), references))
+        # With no pairs, a warm-up epoch has only learnt to copy: it must neither be kept nor end the run.
+        only_copies = self._warm_ups_left and not self.pairs.sources
         return {
-            "score": float(np.mean(np.multiply(civil, chrf))),
+            "score": float(-self._warm_ups_left if only_copies else np.mean(np.multiply(civil, chrf))),
             "civil": float(np.mean(civil)),
             "chrf": float(np.mean(chrf)),
             "copied": float(np.mean(copied)),

@@ -21,13 +21,6 @@ STRICTER = 0.6  # a post flagged hate or sexist must end under this share of tho
 MOST_VERIFIED = 4  # each costs a run of the classifier
 MOST_SENTENCES_MENDED = 50  # each costs a beam search, and a post with more is little but abuse
 _ABOUT_IDENTITY = ("hate", "sexist")
-# In a flagged post these are sexual, whoever the target is. The lexicon's other sexual words are insults too.
-_EXPLICIT = frozenset(
-    """
-    blowjob blowjobs handjob gangbang fuckable choot chut chuche chuchi chudaai chudai chudne chudwa
-    chudwana chudwati lund चुदवा चुदाई चूची चूत चोद चोदना चोदने लंड लण्ड
-    """.split()
-)
 _ONLY_LEAD_TO_AN_INSULT = frozenset("you u ya a an the what such tu abe abey oye तू अबे".split())
 
 
@@ -97,7 +90,7 @@ class Rewriter:
             return "threat"
         pieces = all_pieces(words)
         kinds = {lexicon.terms()[piece].kind for piece in pieces if piece in lexicon.terms()}
-        if ("sexual" in kinds and "sexist" in flags) or (flags and not _EXPLICIT.isdisjoint(pieces)):
+        if ("sexual" in kinds and "sexist" in flags) or (flags and "explicit" in kinds):
             return "sexual"
         identity_flags = [label for label in _ABOUT_IDENTITY if label in flags]
         if not identity_flags:

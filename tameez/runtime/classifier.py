@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from numbers import Real
 from pathlib import Path
 
 import numpy as np
 
-from tameez.errors import TameezError
 from tameez.runtime.config import ClassifierConfig
 from tameez.runtime.devices import check_device
 from tameez.runtime.folder import BUNDLED, CONFIG, ModelFolder
+from tameez.runtime.glosses import Glosses
 from tameez.runtime.ngrams import NGRAMS, NGramModel
+from tameez.runtime.thresholds import checked_thresholds
 from tameez.text.sentences import sentences
 from tameez.text.view import SOMEONE, Word, reading
 
@@ -32,15 +32,10 @@ class Classifier:
         self.folder = ModelFolder(BUNDLED / "classifier" if path is None else path, ClassifierConfig)
         self._config = config = self.folder.config
         self.thresholds = {label.name: label.threshold for label in config.labels}
-        for name, threshold in (thresholds or {}).items():
-            if name not in self.thresholds:
-                raise TameezError(f"There is no label {name!r}. Choose from: {', '.join(self.thresholds)}.")
-            if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
-                raise TameezError(f"The threshold for {name} is {threshold!r}. Give a number from 0 to 1.")
-            self.thresholds[name] = float(threshold)
+        self.thresholds |= checked_thresholds(thresholds, self.thresholds)
         self._scale = np.array([label.scale for label in config.labels])
         self._shift = np.array([label.shift for label in config.labels])
-        self._tokenizer = self.folder.tokenizer()
+        self._tokenizer, self._glosses = self.folder.tokenizer(), Glosses.of(self.folder)
         self._ngrams = None
         if config.ngram_share:
             with self.folder.checking(f"{NGRAMS} cannot be read"):
@@ -86,7 +81,8 @@ class Classifier:
         return [name for name, threshold in self.thresholds.items() if scores[name] >= threshold]
 
     def _ids(self, normalised: str) -> list[int]:
-        return self._tokenizer.encode(normalised or SOMEONE, add_special_tokens=False).ids
+        glossed = self._glosses.applied(normalised, self._tokenizer)
+        return self._tokenizer.encode(glossed or SOMEONE, add_special_tokens=False).ids
 
     def _cleared(self, normalised: str, ids: list[int]) -> dict[str, float] | None:
         """The first stage's scores, if it is sure that the full model would raise no flag."""

@@ -21,7 +21,7 @@ _STRETCH = re.compile(r"(\D)\1\1+")
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    kind: str  # profanity, insult, sexist, slur or sexual
+    kind: str  # profanity, insult, sexist, slur, sexual (which can be a plain insult too) or explicit
     certain: bool  # false where the word also has an innocent meaning
 
 

@@ -1,7 +1,8 @@
-"""The many ways in which people spell one Hinglish word, drawn at random to vary training text."""
+"""The many ways in which people spell one Hinglish word."""
 
 import random
 import re
+from functools import lru_cache
 
 _SHORT_FORMS = {
     word: forms.split("/")
@@ -35,6 +36,30 @@ _HABITS = [
     ]
 ]
 _WORD = re.compile("[a-z]+")
+_SAME_SOUNDS = [
+    (re.compile(pattern), spelling)
+    for pattern, spelling in [
+        ("ee", "i"),
+        ("oo", "u"),
+        ("ph", "f"),
+        ("w", "v"),
+        ("z", "j"),
+        ("q", "k"),
+        (r"(.)\1+", r"\1"),
+        ("(?<=[aeiou])y(?=[ei])|(?<=e)y$", ""),
+        ("ein$|en$", "e"),
+        ("on$", "o"),
+        (r"(?<=..[^aeiou])a(?=[^aeiou]+[aeiou])", ""),
+    ]
+]
+
+
+@lru_cache(maxsize=20_000)
+def skeleton(word: str) -> str:
+    """What the usual spellings of a word have in common: "naphrat" and "nafarat" give the same."""
+    for pattern, spelling in _SAME_SOUNDS:
+        word = pattern.sub(spelling, word)
+    return word
 
 
 def respelt(text: str, chance: random.Random, share: float = 0.3) -> str:

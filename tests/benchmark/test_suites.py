@@ -19,6 +19,10 @@ def benchmark(tameez, tiny_bert, tmp_path, monkeypatch):
         [normalizer]
         architecture = {embedding_size = 16, hidden_size = 8}
         schedule = {epochs = 2, precision = "float32"}
+        [cycle]
+        architecture = {embedding_size = 16, hidden_size = 8}
+        cycle_from_epoch = 2
+        schedule = {epochs = 2, precision = "float32"}
         """,
         encoding="utf-8",
     )

@@ -3,10 +3,10 @@ import re
 import pandas as pd
 import pytest
 
-from tameez.corpora.edited import edited_posts
+from tameez.corpora.edited import edited_posts, edited_sentences
 from tameez.corpora.splits import PublicCorpora
 from tameez.corpora.tables import TABLES, WRITTEN_FOLDER, written_table
-from tameez.corpora.templates import filled
+from tameez.corpora.templates import filled, filled_pairs
 from tameez.text.fingerprint import fingerprint
 
 FILLERS = pd.DataFrame(
@@ -63,8 +63,38 @@ def test_edits_are_applied_to_their_corpuss_rows(monkeypatch):
 
     class TwoRows:
         def rows(self, name, split):
-            return pd.DataFrame({"row": [8, 7], "text": ["run", "the stupid plan idiot"], "fingerprint": "x"})
+            return pd.DataFrame(
+                {"row": [8, 7], "text": ["run", "the stupid plan idiot"], "fingerprint": ["x", "y"]}
+            )
 
-    table = edited_posts(TwoRows())
+    table = edited_posts("written-edits-en", TwoRows())
     assert table["verdict"].tolist() == ["rewrite", "threat"]
     assert table["civil"].dropna().tolist() == ["the bad plan"]
+
+
+def test_only_the_sentences_that_changed_become_pairs(monkeypatch):
+    text = "Fine. A stupid plan. Idiot! So dumb. Right? Yes."
+    edit = {"corpus": "olid", "row": 0, "verdict": "rewrite", "edits": "8-14=bad|21-28=|31-42=wrong, no"}
+    monkeypatch.setattr("tameez.corpora.edited.written_table", lambda *_: pd.DataFrame([edit]))
+
+    class OneRow:
+        def rows(self, name, split):
+            return pd.DataFrame([{"row": 0, "text": text, "fingerprint": "x"}])
+
+    assert edited_sentences("written-edits-en", OneRow())[["text", "civil"]].to_numpy().tolist() == [
+        ["A stupid plan.", "A bad plan."],
+        ["So dumb. Right?", "So wrong, no?"],
+    ]
+
+
+def test_both_sides_of_a_pair_get_the_same_choices():
+    pairs = filled_pairs(pd.DataFrame({"text": ["<[damn|bloody]=>> [rain|snow] <sucks=>is bad>"]}), 40)
+    assert len(pairs) == 4
+    assert set(pairs["civil"]) == {"rain is bad", "snow is bad"}
+    assert (pairs["text"].str.split().str[1] == pairs["civil"].str.split().str[0]).all()
+
+
+def test_the_packages_pair_templates_fill_whole():
+    pairs = TABLES["written-rewrite-templates"][1](WRITTEN_FOLDER)
+    assert len(pairs) > 5000
+    assert not (pairs["text"] + pairs["civil"]).str.contains(r"[][<>|]").any()

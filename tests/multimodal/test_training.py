@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import timm
@@ -8,6 +10,7 @@ from safetensors.torch import save_file
 
 from tameez import MemeJudge, TameezError, evaluate_memes, train_memes
 from tameez.classify.encoders import pretrained_encoder
+from tameez.classify.model import ClassifierNetwork
 from tameez.multimodal.config import ImageInput, TextInput
 from tameez.multimodal.inputs import keyword_vector, lemmas, pixels
 from tameez.multimodal.learning.tasks import MemeTask
@@ -19,6 +22,7 @@ from tameez.multimodal.models.image_encoder import ImageEncoder
 from tameez.multimodal.models.recipes import VGG_16
 from tameez.multimodal.models.text_encoder import TextEncoder
 from tameez.multimodal.trained import MemeModel
+from tameez.runtime.glosses import Glosses
 
 BRIEF = {"epochs": 2}
 
@@ -81,6 +85,26 @@ def test_ours_starts_from_the_text_classifier(recipe, toy_memes, tiny_classifier
     assert np.array_equal(ours.head.words.primary.weight.detach(), theirs["head.primary.weight"])
     table = ours.text.model.get_input_embeddings().weight
     assert np.array_equal(table, theirs["encoder.embeddings.word_embeddings.weight"])
+
+
+def test_ours_keeps_the_glosses_of_the_text_classifier(tmp_path, recipe, toy_memes, tiny_classifier):
+    start = ClassifierNetwork.load(tiny_classifier)
+    start.glosses = Glosses({"bewakoof": "stupid"})
+    start.save(tmp_path / "start")
+    in_hindi = toy_memes.table["text"].str.replace("stupid", "bewakoof")
+    assert in_hindi.str.contains("bewakoof").any()
+    settings = recipe("capsule", start_from=str(tmp_path / "start"), inputs="text", schedule={"epochs": 1})
+    memes = replace(toy_memes, table=toy_memes.table.assign(text=in_hindi))
+    train_memes(tmp_path / "hindi", settings, memes=memes)
+    train_memes(tmp_path / "english", settings, memes=toy_memes)
+    hindi, english = (load_file(tmp_path / name / "weights.safetensors") for name in ("hindi", "english"))
+    assert all(np.array_equal(hindi[name], english[name]) for name in hindi)
+
+    model, image = MemeModel(tmp_path / "hindi"), Image.new("RGB", (1, 1))
+    glossed, meant, other = (
+        model.probabilities(f"{word} plan", image) for word in ("Bewakoof", "stupid", "bekaar")
+    )
+    assert np.array_equal(glossed, meant) and not np.array_equal(glossed, other)
 
 
 def test_frozen_features_are_worked_out_once(tmp_path, recipe, toy_memes, fresh_cache, monkeypatch):

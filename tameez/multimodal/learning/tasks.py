@@ -24,7 +24,9 @@ class MemeTask(Task):
         table, how = memes.table, network.config.text
         self.rows = {split: np.flatnonzero(table["split"] == split) for split in ("train", "dev", "test")}
         self.classes = table["label"].to_numpy(np.int64)
-        self._ids = [token_ids(text, how, network.tokenizer) if how else [] for text in table["text"]]
+        self._ids = [
+            token_ids(text, how, network.tokenizer, network.glosses) if how else [] for text in table["text"]
+        ]
         self._keywords = np.array([keyword_vector(text, how) if how else [] for text in table["text"]], "f4")
         self._images = list(zip(table["image"], table["sha256"], strict=True))
         self._text = TextFeatures(network.text) if network.text else None

@@ -20,7 +20,8 @@ from tameez.multimodal.models.oriol import OriolFusion
 from tameez.multimodal.models.recipes import CapsuleRecipe, ConstantinRecipe, MemeRecipe, OriolRecipe
 from tameez.multimodal.models.text_encoder import TextEncoder
 from tameez.runtime.config import ClassifierConfig
-from tameez.runtime.folder import ModelFolder
+from tameez.runtime.folder import WEIGHTS, ModelFolder
+from tameez.runtime.glosses import Glosses
 from tameez.training.folders import model_path
 
 _HEAD_SIZE = 64
@@ -31,6 +32,7 @@ class _Parts(NamedTuple):
     text: TextInput | None = None
     tokenizer: Tokenizer | None = None
     encoder: TextEncoder | None = None
+    glosses: Glosses = Glosses()
 
 
 def new_network(recipe: MemeRecipe, memes: Memes) -> MemeNetwork:
@@ -50,7 +52,8 @@ def new_network(recipe: MemeRecipe, memes: Memes) -> MemeNetwork:
         text=parts.text,
         image=image.input if image else None,
     )
-    return MemeNetwork(config, parts.tokenizer or Tokenizer(WordLevel()), parts.encoder, image, parts.head)
+    tokenizer = parts.tokenizer or Tokenizer(WordLevel())
+    return MemeNetwork(config, tokenizer, parts.glosses, parts.encoder, image, parts.head)
 
 
 def starting_point(recipe: MemeRecipe) -> str | None:
@@ -58,7 +61,7 @@ def starting_point(recipe: MemeRecipe) -> str | None:
     if not isinstance(recipe, CapsuleRecipe) or recipe.text_encoder or recipe.inputs == "image":
         return None
     folder = ModelFolder(model_path(recipe.start_from, "classifier"), ClassifierConfig)
-    return folder.config.checksums["weights.safetensors"]
+    return folder.config.checksums[WEIGHTS]
 
 
 def _capsule(recipe: CapsuleRecipe, classes: tuple[str, ...], image_size: int) -> _Parts:
@@ -70,7 +73,7 @@ def _capsule(recipe: CapsuleRecipe, classes: tuple[str, ...], image_size: int) -
     if recipe.inputs == "image":
         return _Parts(CapsuleFusion(CapsuleHead(1, 1, len(classes) - 1), picture))
     if recipe.text_encoder:
-        bert = pretrained_encoder(recipe.text_encoder)
+        bert, glosses = pretrained_encoder(recipe.text_encoder), Glosses()
         words = CapsuleHead(bert.module.config.hidden_size, _HEAD_SIZE, len(classes) - 1)
     else:
         start = ClassifierNetwork.load(model_path(recipe.start_from, "classifier"))
@@ -80,9 +83,10 @@ def _capsule(recipe: CapsuleRecipe, classes: tuple[str, ...], image_size: int) -
         for name, layer in words.named_children():  # all but the transforms, which are the classes' own
             layer.load_state_dict(getattr(start.head, name).state_dict())
         bert = Encoder(start.encoder, start.tokenizer, start.config.opening_id, start.config.closing_id)
+        glosses = start.glosses
     encoder = TextEncoder(bert.module, recipe.tuned_text_layers, pooled=False)
     text = TextInput(cleaning="view", **_token_limits(bert, recipe))
-    return _Parts(CapsuleFusion(words, picture), text, bert.tokenizer, encoder)
+    return _Parts(CapsuleFusion(words, picture), text, bert.tokenizer, encoder, glosses)
 
 
 def _oriol(recipe: OriolRecipe, classes: int, image_size: int) -> _Parts:

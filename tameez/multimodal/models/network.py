@@ -12,6 +12,7 @@ from tameez.multimodal.config import GRAPH, MemeConfig
 from tameez.multimodal.models.image_encoder import ImageEncoder
 from tameez.multimodal.models.text_encoder import TextEncoder
 from tameez.runtime.folder import write_folder
+from tameez.runtime.glosses import Glosses
 from tameez.training.export import onnx_graph, stored_weights
 
 
@@ -42,12 +43,13 @@ class MemeNetwork(nn.Module):
         self,
         config: MemeConfig,
         tokenizer: Tokenizer,
+        glosses: Glosses,
         text: TextEncoder | None,
         image: ImageEncoder | None,
         head: Fusion,
     ) -> None:
         super().__init__()
-        self.config, self.tokenizer = config, tokenizer
+        self.config, self.tokenizer, self.glosses = config, tokenizer, glosses
         self.text, self.image, self.head = text, image, head
         self.let_encoders_learn(False)
         self.eval()
@@ -80,4 +82,5 @@ class MemeNetwork(nn.Module):
             "pixels": (torch.zeros(1, 3, side, side), {}),
         }
         graph = onnx_graph(self, "forward", inputs, ["probabilities"], weights)
-        write_folder(folder, self.config, self.tokenizer, weights, {f"{GRAPH}.onnx": graph})
+        files = {f"{GRAPH}.onnx": graph} | self.glosses.as_files()
+        write_folder(folder, self.config, self.tokenizer, weights, files)

@@ -1,0 +1,45 @@
+"""Hindi words read as what they mean in English, which is the language that the encoder was pretrained on."""
+
+import re
+from collections.abc import Mapping
+
+import msgspec
+from tokenizers import Tokenizer
+
+from tameez.runtime.folder import ModelFolder
+from tameez.text.respelling import skeleton
+
+GLOSSES = "glosses.json"
+_LATIN_WORD = re.compile("[a-z]{5,}")  # a shorter one shares its skeleton with too many others
+
+
+class Glosses(msgspec.Struct, frozen=True):
+    """What to read in a word's place. `by_skeleton` serves spellings that nothing else knows."""
+
+    by_word: Mapping[str, str] = {}
+    by_skeleton: Mapping[str, str] = {}
+
+    @classmethod
+    def of(cls, folder: ModelFolder) -> "Glosses":
+        if GLOSSES not in folder.config.checksums:
+            return cls()
+        with folder.checking(f"{GLOSSES} cannot be read"):
+            return msgspec.json.decode(folder.read(GLOSSES), type=cls)
+
+    def __bool__(self) -> bool:
+        return bool(self.by_word or self.by_skeleton)
+
+    def as_files(self) -> dict[str, bytes]:
+        return {GLOSSES: msgspec.json.encode(self)} if self else {}
+
+    def applied(self, normalised: str, tokenizer: Tokenizer) -> str:
+        if not self:
+            return normalised
+        return " ".join(self._meaning(word, tokenizer) for word in normalised.split())
+
+    def _meaning(self, word: str, tokenizer: Tokenizer) -> str:
+        if word in self.by_word:
+            return self.by_word[word]
+        if tokenizer.token_to_id(word) is None and _LATIN_WORD.fullmatch(word):
+            return self.by_skeleton.get(skeleton(word), word)
+        return word
