@@ -2,12 +2,13 @@
 
     python scripts/rebuild_bundled.py
 
-It takes about two hours on one core that has bfloat16. Run it again after a stop, and it goes on.
+It takes about three hours on one core that has bfloat16. Run it again after a stop, and it goes on.
 Set TAMEEZ_CORPORA to use a local copy of the corpora.
 """
 
 import argparse
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -22,6 +23,7 @@ from tameez.runtime.folder import CONFIG, copy_model
 
 ROOT = Path(__file__).parent.parent
 RECIPES = ROOT / "recipes"
+INDIAN_TWEETS = ["uli-en", "uli-hi", "bullyexplain"]
 WHOLE_SENTENCES = """
     goemotions phinc uli-en uli-hi trac1-en trac1-hi written-edits-en written-edits-hi written-rewrites
 """.split()
@@ -35,11 +37,20 @@ def classifier(name: str, runs: Path, corpora: PublicCorpora, start: Path | None
     return runs / name
 
 
-def normalizer(name: str, runs: Path, corpora: PublicCorpora, judge: Path, start: Path | None = None) -> Path:
+def normalizer(
+    name: str,
+    runs: Path,
+    corpora: PublicCorpora,
+    judge: Path,
+    start: Path | None = None,
+    posts_of: Sequence[str] = (),
+) -> Path:
     if not (runs / name / CONFIG).exists():
         recipe = read_recipe(RECIPES / f"bundled-{name}.toml", NormalizerRecipe)
-        pairs = pair_mixture(recipe.schedule.rows_per_epoch, corpora)
-        posts = labelled_mixture(WHOLE_SENTENCES, corpora).merged() if recipe.fluency_rows else None
+        pairs = pair_mixture(
+            [each for each in recipe.schedule.rows_per_epoch if each not in INDIAN_TWEETS], corpora
+        )
+        posts = labelled_mixture(posts_of, corpora).merged() if posts_of else None
         train_normalizer(runs / name, recipe, pairs=pairs, posts=posts, classifier=judge, start_from=start)
     return runs / name
 
@@ -69,13 +80,16 @@ def main() -> None:
     runs, corpora = arguments.runs, PublicCorpora()
 
     first = classifier("classifier", runs, corpora)
-    final = classifier("classifier-contrasts", runs, corpora, start=first)
+    second = classifier("classifier-contrasts", runs, corpora, start=first)
+    final = classifier("classifier-glosses", runs, corpora, start=second)
     if not (final / f"{FIRST_STAGE}.onnx").exists():
         add_first_stage(final, first_stage_posts(corpora))
     copy_model(final, arguments.into / "classifier")
 
-    start = normalizer("normalizer", runs, corpora, first)
-    copy_model(normalizer("normalizer-edits", runs, corpora, first, start), arguments.into / "normalizer")
+    model = normalizer("normalizer", runs, corpora, first)
+    model = normalizer("normalizer-edits", runs, corpora, second, model, WHOLE_SENTENCES)
+    model = normalizer("normalizer-cycle", runs, corpora, final, model, INDIAN_TWEETS)
+    copy_model(model, arguments.into / "normalizer")
 
 
 if __name__ == "__main__":

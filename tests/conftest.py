@@ -143,6 +143,11 @@ def logged():
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
     def read(folder):
+        # TensorBoard reads files by name, and within one second "….10" comes before "….9".
+        for at, file in enumerate(
+            sorted((folder / "logs").iterdir(), key=lambda file: file.stat().st_mtime_ns)
+        ):
+            file.rename(file.with_name(f"events.out.tfevents.{at:04}"))
         events = EventAccumulator(str(folder / "logs")).Reload()
         return {
             name: {each.step: each.value for each in events.Scalars(name)}

@@ -19,6 +19,7 @@ class ClassifierRecipe(Settings, frozen=True, kw_only=True):
     glossed_below: Annotated[int, msgspec.Meta(ge=0)] = 0  # a Hindi word in fewer posts is read in English
     encoder_rate: Weight = 0.1  # the encoder learns at this share of the schedule's rate
     embedding_rate: Weight = 0.3  # and its table of tokens at this one
+    start_share: Share = 0.0  # of each final weight, from the model that training started from
     ngram_share: Share = 0.0  # of each logit, from a linear model of words and runs of letters
     thresholds: dict[str, Share] = msgspec.field(default_factory=dict)  # by label, in place of dev's best
     quantise: bool = False

@@ -23,6 +23,7 @@ from tameez.errors import TameezError
 from tameez.runtime.config import ClassifierConfig, Label
 from tameez.text.view import normalised
 from tameez.training.batching import epoch_batches, padded, sorted_batches
+from tameez.training.checkpoints import trained_weights
 from tameez.training.folders import check_output, model_path
 from tameez.training.loop import Task, train
 from tameez.training.recipes import checked
@@ -56,7 +57,11 @@ def train_classifier(
     torch.manual_seed(recipe.schedule.seed)
     start = ClassifierNetwork.load(model_path(start_from, "classifier")) if start_from else None
     task = ClassifierTask(posts, recipe, start)
+    first_weights = trained_weights(task.network) if start and recipe.start_share else {}
     if train(task, recipe.schedule, folder):
+        weights = task.network.state_dict()
+        for name, first in first_weights.items():
+            weights[name].lerp_(first.to(task.device), recipe.start_share)
         task.finish()
         if start:
             task.network.config.made_from["started_from"] = start.config.made_from
@@ -178,7 +183,7 @@ def _network(
     )
     network = ClassifierNetwork(config, encoder.tokenizer, encoder.module)
     if recipe.glossed_below:
-        network.glosses = chosen_glosses(readings, recipe.glossed_below)
+        network.glosses = chosen_glosses(readings, network.tokenizer, recipe.glossed_below)
     elif start:
         network.glosses = start.glosses
     if start:

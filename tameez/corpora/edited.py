@@ -30,6 +30,7 @@ def edited_posts(name: str, corpora: PublicCorpora) -> pd.DataFrame:
         apply_edits(text, edits) if edits else None for text, edits in table[["text", "edits"]].to_numpy()
     ]
     is_dev = table["fingerprint"].map(lambda text: zlib.crc32(text[::-1].encode()) % 100 < DEV_PERCENT)
+    is_dev &= table["corpus"] != "paradetox"  # its sources are trained on with their own rewrites too
     return table[["text", "verdict", "edits", "civil"]].assign(
         split=is_dev.map({True: "dev", False: "train"})
     )

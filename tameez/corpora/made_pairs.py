@@ -38,7 +38,9 @@ def pair_mixture(names: Iterable[str], corpora: PublicCorpora) -> Pairs:
             parts.append(_made(name, corpora, harmless).assign(corpus=name, split="train"))
         else:
             train, dev = _train_and_dev(name, corpora)
-            train = in_both_scripts(train[~corpora.is_held_out(train["civil"])])
+            # One sentence of a training post can be a whole post of a test set.
+            train = train[~corpora.is_held_out(train["text"]) & ~corpora.is_held_out(train["civil"])]
+            train = in_both_scripts(train)
             parts += [rows.assign(corpus=name) for rows in (train, dev)]
     return Pairs(pd.concat(parts, ignore_index=True)[["corpus", "split", "text", "civil"]])
 

@@ -20,7 +20,7 @@ _HINDI_SOURCES = ("phinc", "uli-hi", "trac1-hi")
 def joined_posts(rows: pd.DataFrame) -> pd.DataFrame:
     """Short posts set among harmless ones, labels kept: abuse is no milder for having company."""
     random = np.random.default_rng(0)
-    known = rows.dropna(subset=["hate", "sexist", "threat"])
+    known = rows.dropna(subset=["sexist", "threat"])
     short = known[known["text"].str.len() < 100]
     harmless = short[is_harmless(short)]
     is_abuse = short[list(LABELS)].sum(axis=1) > 0

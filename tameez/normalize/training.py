@@ -143,7 +143,9 @@ class NormalizerTask(Task):
         self.network = self.normalizer.network
         self._whole = _civil_sentences(self.pairs, self.posts) if recipe.fluency_rows else []
         self._markers = Markers(classifier.tokenizer, cycled)
-        self._first_cycle_epoch = 1 if start else recipe.cycle_from_epoch
+        self._first_cycle_epoch = (
+            1 if start else min(recipe.cycle_from_epoch, recipe.schedule.epochs or _EPOCHS)
+        )
         self._warm_ups_left = 0  # counting the epoch in hand
 
     @cached_property

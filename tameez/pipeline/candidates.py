@@ -1,8 +1,9 @@
 """A sentence's possible rewrites that keep its meaning, best first."""
 
 import heapq
+from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,7 +20,8 @@ from tameez.text.view import Word, reading
 
 BEAM_WIDTH = 8
 FAINTLY_RUDE = 0.2  # of a threshold: alone, "liar" scores over this, and a name or a plain word under it
-SURELY_RUDE = 0.9  # a word that scores this alone may not stay
+SURELY_RUDE = 0.9  # a word that scores this alone may not stay, and is no loss
+STOCK_WORDS = 200
 ROUGHEST = 0.75  # the chance that a new join is broken
 # Costs are in nats, and add to the normalizer's own surprise.
 COST_OF_A_LOST_WORD = 0.5
@@ -35,7 +37,7 @@ class Option(NamedTuple):
 class Candidates:
     def __init__(self, classifier: Classifier, normalizer: Normalizer, terms: Terms) -> None:
         self._classifier, self._normalizer, self._terms = classifier, normalizer, terms
-        self._is_abuse = lru_cache(maxsize=50_000)(self._abuses_alone)
+        self._rudeness = lru_cache(maxsize=50_000)(self._offensive_alone)
 
     def of(self, text: str, sentence: list[Word]) -> Iterator[Option]:
         """Lazily: a candidate is looked into only once its surprise alone is under the best cost so far."""
@@ -61,14 +63,18 @@ class Candidates:
 
     def _cost(self, text: str, sentence: list[Word], after: list[str]) -> float:
         before = all_pieces(sentence)
-        if fault(text, sentence, after, self._normalizer.words) or any(map(self._is_abuse, after)):
+        unlisted = {piece for piece in set(before) - set(after) if self._rudeness(piece) >= SURELY_RUDE}
+        if fault(text, sentence, after, self._normalizer.words, unlisted):
+            return HIGHEST_COST
+        # A spelling that the lexicon lacks can hide in a long sentence's score.
+        if any(self._rudeness(piece) >= SURELY_RUDE for piece in after):
             return HIGHEST_COST
         old = set(pairwise(["", *before, ""]))
         joins = zip(pairwise(["", *after, ""]), self._normalizer.breaks(after), strict=True)
         roughness = max((chance for join, chance in joins if join not in old), default=0.0)
         if roughness > ROUGHEST:
             return HIGHEST_COST
-        return COST_OF_A_LOST_WORD * words_lost(before, after) + COST_OF_ROUGHNESS * roughness
+        return COST_OF_A_LOST_WORD * words_lost(before, after, unlisted) + COST_OF_ROUGHNESS * roughness
 
     def _offends(self, words: list[Word]) -> bool:
         if any(piece in lexicon.terms() or piece in RUDE_EMOJI for piece in all_pieces(words)):
@@ -85,12 +91,20 @@ class Candidates:
         # What stood in for "the" says nothing of what may stand in for the rude word beside it.
         offences = [piece for piece in gone if piece in lexicon.terms()] or gone
         allowed = {*gone, *(word for piece in offences for word in known.get(piece, ()))}
-        is_new = not any(piece in known for piece in offences)
-        return is_new or all(piece in allowed for piece in change.added if is_wordlike(piece))
+        if not any(piece in known for piece in offences):
+            allowed |= self._stock_words
+        return not known or all(piece in allowed for piece in change.added if is_wordlike(piece))
 
-    def _abuses_alone(self, piece: str) -> bool:
-        """A spelling that the lexicon lacks can hide in a long sentence's score."""
-        return is_wordlike(piece) and self._classifier.quick_scores(piece).get("offensive", 0) >= SURELY_RUDE
+    @cached_property
+    def _stock_words(self) -> set[str]:
+        """Those that stood in for the most rude words, and so may for one that no training pair holds."""
+        uses: Counter[str] = Counter()
+        for piece, stand_ins in self._normalizer.replacements.items():
+            uses.update(dict.fromkeys(sorted(stand_ins), int(piece in lexicon.terms())))
+        return {word for word, _ in uses.most_common(STOCK_WORDS)}
+
+    def _offensive_alone(self, piece: str) -> float:
+        return self._classifier.quick_scores(piece).get("offensive", 0) if is_wordlike(piece) else 0
 
 
 def _edited(text: str, sentence: list[Word], edits: list[Edit]) -> str:

@@ -30,15 +30,20 @@ _NO_NOUN = frozenset(
 _NO_NOUN_EITHER = frozenset(
     "i you he she it we they me him them this that who the a an my your in on out up".split()
 )
-_POSTPOSITIONS = frozenset("ka ke ki k ko ne se का के की को ने से".split())
+POSTPOSITIONS = frozenset("ka ke ki k ko ne se का के की को ने से".split())
 _CLITICS = frozenset("s t m d re ve ll".split())
 _ANY_LINK = regex.compile(f"{LINK}|{BARE_LINK}", regex.IGNORECASE)
 _MOST_WORDS_LOST = 5
 _MOST_WORDS_ADDED = 6
 
 
-def fault(text: str, words: list[Word], after: list[str], known_words: Set[str]) -> str | None:
-    """Why the pieces `after` cannot stand for the sentence `words` of `text`, or None if they can."""
+def fault(
+    text: str, words: list[Word], after: list[str], known_words: Set[str], unlisted: Set[str] = frozenset()
+) -> str | None:
+    """Why the pieces `after` cannot stand for the sentence `words` of `text`, or None if they can.
+
+    `unlisted` are rude words that the lexicon lacks.
+    """
     before = all_pieces(words)
     lost, added = Counter(before) - Counter(after), Counter(after) - Counter(before)
     if any(map(lexicon.is_rude, after)) or any(piece in lexicon.terms() for piece in added):
@@ -49,7 +54,7 @@ def fault(text: str, words: list[Word], after: list[str], known_words: Set[str])
         return "script"
     if any(character.isdigit() for piece in (*lost, *added) for character in piece):
         return "number"
-    if lost.keys() & _names(text, words):
+    if (lost.keys() - unlisted) & _names(text, words):
         return "name"
     if not _negation_holds(before, after):
         return "negation"
@@ -57,7 +62,7 @@ def fault(text: str, words: list[Word], after: list[str], known_words: Set[str])
         return "reversed"
     innocent = sum(map(_is_innocent, before))
     if (
-        words_lost(before, after) > min(_MOST_WORDS_LOST, max(2, 0.4 * innocent))
+        words_lost(before, after, unlisted) > min(_MOST_WORDS_LOST, max(2, 0.4 * innocent))
         or _count(added) > _MOST_WORDS_ADDED
     ):
         return "too different"
@@ -75,9 +80,10 @@ def keeps_links(text: str, output: str) -> bool:
     return _ANY_LINK.findall(text) == _ANY_LINK.findall(output)
 
 
-def words_lost(before: list[str], after: list[str]) -> int:
+def words_lost(before: list[str], after: list[str], unlisted: Set[str]) -> int:
     """How many words that were no offence are gone."""
-    return sum(count for piece, count in (Counter(before) - Counter(after)).items() if _is_innocent(piece))
+    lost = Counter(before) - Counter(after)
+    return sum(count for piece, count in lost.items() if _is_innocent(piece) and piece not in unlisted)
 
 
 def _scripts(pieces: Iterable[str]) -> set[str]:
@@ -134,6 +140,6 @@ def _orphans_a_postposition(before: list[str], after: list[str]) -> bool:
     bare = [piece for piece in before if piece not in lexicon.terms() or piece in after]
     orphans = set(pairwise(["", *bare])) - set(pairwise(["", *before]))
     return any(
-        following in _POSTPOSITIONS and (word, following) in orphans
+        following in POSTPOSITIONS and (word, following) in orphans
         for word, following in pairwise(["", *after])
     )

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from tameez.errors import TameezError
-from tameez.pipeline.meaning import keeps_links, stumbles
+from tameez.pipeline.meaning import POSTPOSITIONS, keeps_links, stumbles
 from tameez.text.changes import deletions
 from tameez.text.edits import Edit, apply_edits
 from tameez.text.pieces import all_pieces
@@ -81,7 +81,10 @@ class Terms:
         for sentence in sentences(text, words):
             gone = {at for at, word in enumerate(sentence) if word in removed}
             kept = [word for at, word in enumerate(sentence) if at not in gone]
-            if gone and stumbles(all_pieces(kept)) - stumbles(all_pieces(sentence)):
+            following = {word.text for at, word in enumerate(sentence) if at - 1 in gone and at not in gone}
+            if following & POSTPOSITIONS or (
+                gone and stumbles(all_pieces(kept)) - stumbles(all_pieces(sentence))
+            ):
                 return None
             edits += edits_for(text, sentence, deletions(sentence, gone))
         edits = without_overlaps(sorted(edits, key=lambda edit: (edit.start, -edit.end)))

@@ -120,3 +120,16 @@ def test_unfit_data_is_refused_before_anything_is_written(
             tmp_path / "model", classifier_recipe(), posts=replace(toy_posts, table=change(toy_posts.table))
         )
     assert not (tmp_path / "model").exists()
+
+
+def test_start_share_draws_the_weights_back_to_the_first_model(
+    tmp_path, tiny_classifier, classifier_recipe, toy_posts
+):
+    def weights(share):
+        recipe = classifier_recipe(start_share=share, schedule={"epochs": 1})
+        train_classifier(tmp_path / str(share), recipe, posts=toy_posts, start_from=tiny_classifier)
+        return ClassifierNetwork.load(tmp_path / str(share)).embeddings.weight
+
+    first, trained = ClassifierNetwork.load(tiny_classifier).embeddings.weight, weights(0)
+    assert not torch.allclose(first, trained)
+    assert torch.allclose(weights(0.25), 0.25 * first + 0.75 * trained, atol=1e-6)

@@ -46,6 +46,7 @@ def test_a_users_terms_are_flagged_and_edited(detoxifier, text, expected):
     [
         ("We met a snollygoster at the station", "no_safe_rewrite"),
         ("My tin https://example.com/a can is here", "no_safe_rewrite"),
+        ("snollygoster ko samjhao", "no_safe_rewrite"),
         ("snollygoster!", "nothing_left"),
         ("I will find you and kill you, snollygoster", "threat"),
         ("I will fucking find you and kill you", "threat"),
