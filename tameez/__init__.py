@@ -1,6 +1,6 @@
 """Find abuse in English and Hinglish posts, and rewrite what can be said civilly.
 
-The names here are the whole public interface, which docs/api.md describes.
+docs/api.md lists the whole public interface. Every module inside this package is private.
 """
 
 import os
@@ -64,4 +64,5 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted([*globals(), *_HOMES])
+    """Only what needs no extra, since `help(tameez)` loads every name that is listed."""
+    return sorted([*__all__, *(name for name in globals() if name.startswith("__"))])

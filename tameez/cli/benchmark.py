@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tameez.cli import data_options as data
+from tameez.cli.messages import plain_messages
 from tameez.cli.terminal import printable, say
-from tameez.errors import needs_extra
+from tameez.errors import TameezError, needs_extra
 
 if TYPE_CHECKING:
     from tameez.benchmark.budget import Budget
@@ -33,7 +34,9 @@ Models = Annotated[
     list[str] | None, typer.Option("--model", metavar="ROW", help="Only this row. Repeatable.")
 ]
 Recipe = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML budget in place of the default.")]
-Encoder = Annotated[str | None, typer.Option(metavar="NAME", help="The BERT-family encoder, or its folder.")]
+Encoder = Annotated[
+    str | None, typer.Option(metavar="NAME|DIR", help="The BERT-family encoder, or its folder.")
+]
 
 
 @app.command()
@@ -45,7 +48,9 @@ def classifiers(
     model: Models = None,
     recipe: Recipe = None,
     encoder: Encoder = None,
-    glove: Annotated[Path | None, typer.Option(metavar="FILE", help="GloVe vectors for the Bi-LSTM.")] = None,
+    word_vectors: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="GloVe's vectors for the Bi-LSTM.")
+    ] = None,
     coupled: Annotated[
         bool, typer.Option("--coupled", help="Also train a normalizer against each row.")
     ] = False,
@@ -57,15 +62,22 @@ def classifiers(
     corpora: data.Corpora = None,
 ) -> None:
     """Bi-LSTM, BERT, BERT + CNN, LSTM and GRU, and BERT-Capsule, at telling abusive posts from the rest."""
+    if (sta_judge or similarity_judge) and not coupled:
+        raise TameezError("The judges score rewrites, so they only apply to --coupled. Add that.")
     with needs_extra("train"):
         from tameez.benchmark.judges import JudgeChoice
         from tameez.benchmark.suites import benchmark_classifiers
 
     plan = _plan(
-        _budget(recipe, quick, encoder, glove), quick, seeds, model, JudgeChoice(sta_judge, similarity_judge)
+        _budget(recipe, quick, encoder, word_vectors),
+        quick,
+        seeds,
+        model,
+        JudgeChoice(sta_judge, similarity_judge),
     )
-    posts = data.DataChoice(text_column, None, label_column, harmless, corpora).posts(source)
-    benchmark_classifiers(posts, output, plan, coupled=coupled)
+    with plain_messages():
+        posts = data.DataChoice(text_column, None, label_column, harmless, corpora).posts(source)
+        benchmark_classifiers(posts, output, plan, coupled=coupled)
     show(output)
 
 
@@ -97,10 +109,11 @@ def normalizers(
     plan = _plan(
         _budget(recipe, quick, encoder, None), quick, seeds, model, JudgeChoice(sta_judge, similarity_judge)
     )
-    dataset = data.DataChoice(text_column, civil_column, label_column, harmless, corpora).pairs_or_posts(
-        source
-    )
-    benchmark_normalizers(dataset, output, plan, ablation=ablation)
+    with plain_messages():
+        dataset = data.DataChoice(text_column, civil_column, label_column, harmless, corpora).pairs_or_posts(
+            source
+        )
+        benchmark_normalizers(dataset, output, plan, ablation=ablation)
     show(output)
 
 
@@ -114,7 +127,7 @@ def _plan(
     )
 
 
-def _budget(recipe: Path | None, is_quick: bool, encoder: str | None, glove: Path | None) -> "Budget":
+def _budget(recipe: Path | None, is_quick: bool, encoder: str | None, word_vectors: Path | None) -> "Budget":
     from msgspec.structs import replace
 
     from tameez.benchmark.budget import Budget, quick
@@ -123,7 +136,9 @@ def _budget(recipe: Path | None, is_quick: bool, encoder: str | None, glove: Pat
     budget = read_recipe(recipe, Budget) if recipe else Budget()
     classifier = budget.classifier
     classifier = replace(
-        classifier, encoder=encoder or classifier.encoder, word_vectors=str(glove or classifier.word_vectors)
+        classifier,
+        encoder=encoder or classifier.encoder,
+        word_vectors=str(word_vectors or classifier.word_vectors),
     )
     budget = replace(budget, classifier=classifier)
     return quick(budget) if is_quick else budget

@@ -21,14 +21,22 @@ app = typer.Typer(
 
 _TIMES = ["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M%z", "%Y-%m-%dT%H:%M:%S%z"]
 
-Output = Annotated[Path, typer.Option("--output", "-o", help="The .jsonl file to write.")]
-MaxPosts = Annotated[int, typer.Option(min=1, help="Stop once the file holds this many posts.")]
-Hashtags = Annotated[list[str] | None, typer.Option(help="Posts with this hashtag. Repeatable.")]
-Keywords = Annotated[list[str] | None, typer.Option(help="Posts with this word or phrase. Repeatable.")]
-Accounts = Annotated[list[str] | None, typer.Option(help="Posts by this account. Repeatable.")]
-Languages = Annotated[list[str] | None, typer.Option(help="Only this language, such as hi. Repeatable.")]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The .jsonl file to write.")]
+MaxPosts = Annotated[int, typer.Option(min=1, metavar="N", help="Stop once the file holds this many posts.")]
+Hashtags = Annotated[
+    list[str] | None, typer.Option(metavar="TAG", help="Posts with this hashtag. Repeatable.")
+]
+Keywords = Annotated[
+    list[str] | None, typer.Option(metavar="TEXT", help="Posts with this word or phrase. Repeatable.")
+]
+Accounts = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Posts by this account. Repeatable.")
+]
+Languages = Annotated[
+    list[str] | None, typer.Option(metavar="CODE", help="Only this language, such as hi. Repeatable.")
+]
 Retweets = Annotated[bool, typer.Option("--retweets", help="Collect retweets too.")]
-Query = Annotated[str | None, typer.Option(help="A query in X's own syntax, sent as it is.")]
+Query = Annotated[str | None, typer.Option(metavar="TEXT", help="A query in X's own syntax, sent as it is.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on with an existing file.")]
 
 

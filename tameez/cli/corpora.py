@@ -41,9 +41,7 @@ def list_corpora(corpora: Corpora = None) -> None:
 
 @app.command()
 def get(
-    names: Annotated[
-        list[str] | None, typer.Argument(metavar="NAME...", help="As `list` shows them.")
-    ] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="As `list` shows them.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Get every corpus.")] = False,
     corpora: Corpora = None,
 ) -> None:

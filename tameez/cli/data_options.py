@@ -1,31 +1,32 @@
 """The options that say what data to use, shared by the commands that train and measure."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from tameez.cli.options import option
 
 if TYPE_CHECKING:
     from tameez.corpora.datasets import Labelled, Pairs
 
 
-def _option(name: str, metavar: str, help: str, panel: str = "Data") -> typer.models.OptionInfo:
-    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=panel, show_default=False)
+_data, _judges = partial(option, panel="Data"), partial(option, panel="Judges")
 
-
-TextColumn = Annotated[str | None, _option("--text-column", "NAME", "The column of posts.")]
-CivilColumn = Annotated[str | None, _option("--civil-column", "NAME", "The column of rewrites.")]
+TextColumn = Annotated[str | None, _data("--text-column", help="The column of posts.", metavar="NAME")]
+CivilColumn = Annotated[str | None, _data("--civil-column", help="The column of rewrites.", metavar="NAME")]
 LabelColumns = Annotated[
-    list[str] | None, _option("--label-column", "NAME", "A column of labels. Repeatable.")
+    list[str] | None, _data("--label-column", help="A column of labels. Repeatable.", metavar="NAME")
 ]
-Harmless = Annotated[str | None, _option("--harmless", "CLASS", "The class that is no abuse.")]
-Corpora = Annotated[Path | None, _option("--corpora", "DIR", "A local copy of the public corpora.")]
+Harmless = Annotated[str | None, _data("--harmless", help="The class that is no abuse.", metavar="CLASS")]
+Corpora = Annotated[
+    Path | None, _data("--corpora", help="A local copy of the public corpora.", metavar="DIR")
+]
 StaJudge = Annotated[
-    Path | None, _option("--sta-judge", "DIR", "A trained classifier to judge civility.", "Judges")
+    Path | None, _judges("--sta-judge", help="A trained classifier to judge civility.", metavar="DIR")
 ]
 SimilarityJudge = Annotated[
-    str | None, _option("--similarity-judge", "NAME", "A sentence encoder to judge meaning.", "Judges")
+    str | None, _judges("--similarity-judge", help="A sentence encoder to judge meaning.", metavar="NAME|DIR")
 ]
 
 

@@ -3,11 +3,14 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from tameez.cli import data_options as data
+from tameez.cli.messages import plain_messages
+from tameez.cli.model_options import Classifier, Normalizer
+from tameez.cli.options import option
 from tameez.cli.terminal import printable, say
 from tameez.errors import TameezError, needs_extra
 
@@ -20,9 +23,7 @@ Sources = Annotated[
     list[str],
     typer.Argument(metavar="DATA", help="Public corpora by name, prepared folders, or your own tables."),
 ]
-Split = Annotated[str, typer.Option(metavar="NAME", help="The split to measure on: test, dev or train.")]
-Classifier = Annotated[Path | None, typer.Option(metavar="DIR", help="A trained classifier's folder.")]
-Normalizer = Annotated[Path | None, typer.Option(metavar="DIR", help="A trained normalizer's folder.")]
+Split = Annotated[Literal["test", "dev", "train"], typer.Option(help="The split to measure on.")]
 Raw = Annotated[
     bool, typer.Option("--raw", help="Score the normalizer alone, without the pipeline's checks.")
 ]
@@ -53,10 +54,11 @@ def classifier_command(
 
     detoxifier = Detoxifier(classifier)
     choice = data.DataChoice(text_column, None, label_column, harmless, corpora)
-    datasets = {source: choice.posts(source, splits=(split,)) for source in sources}
-    evaluations = {
-        source: evaluate_classifier(posts, detoxifier, split=split) for source, posts in datasets.items()
-    }
+    with plain_messages():
+        datasets = {source: choice.posts(source, splits=(split,)) for source in sources}
+        evaluations = {
+            source: evaluate_classifier(posts, detoxifier, split=split) for source, posts in datasets.items()
+        }
     show(evaluations, None if as_json else classifier_report, worst, details)
 
 
@@ -87,25 +89,26 @@ def normalizer_command(
 
     detoxifier = Detoxifier(classifier, normalizer)
     choice = data.DataChoice(text_column, civil_column, label_column, harmless, corpora)
-    datasets = {source: choice.pairs_or_posts(source, splits=(split,)) for source in sources}
-    evaluations = {
-        source: evaluate_normalizer(
-            dataset,
-            detoxifier,
-            split=split,
-            raw=raw,
-            sta_judge=sta_judge,
-            similarity_judge=similarity_judge,
-            corpora=corpora,
-        )
-        for source, dataset in datasets.items()
-    }
+    with plain_messages():
+        datasets = {source: choice.pairs_or_posts(source, splits=(split,)) for source in sources}
+        evaluations = {
+            source: evaluate_normalizer(
+                dataset,
+                detoxifier,
+                split=split,
+                raw=raw,
+                sta_judge=sta_judge,
+                similarity_judge=similarity_judge,
+                corpora=corpora,
+            )
+            for source, dataset in datasets.items()
+        }
     show(evaluations, None if as_json else normalizer_report, worst, details)
 
 
 @app.command()
 def attention(
-    text: Annotated[str, typer.Option(help="The sentence to rewrite.")],
+    text: Annotated[str, option("--text", help="The sentence to rewrite.", metavar="TEXT")],
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="FILE", help="A .png, .svg or .pdf file.")
     ],

@@ -8,16 +8,18 @@ import typer
 from tameez.cli import benchmark as benchmarks
 from tameez.cli import evaluate as evaluations
 from tameez.cli.data_options import Corpora, Harmless
-from tameez.cli.meme_options import Data, Engine, Languages, OcrEngine, chosen_ocr
-from tameez.cli.memes import Model
+from tameez.cli.meme_options import Data, Engine, Languages, Model, OcrEngine, chosen_ocr
 from tameez.cli.messages import plain_messages
+from tameez.cli.model_options import Classifier
 from tameez.cli.terminal import say
 from tameez.errors import TameezError, needs_extra
 
 ReadBy = Annotated[
     Engine | None, typer.Option("--ocr", help="Read the images even where the corpus has their text.")
 ]
-Sheet = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the best and worst verdicts.")]
+Sheet = Annotated[
+    Path | None, typer.Option("--contact-sheet", metavar="FILE", help="Draw the best and worst verdicts.")
+]
 Rows = Annotated[
     list[str] | None, typer.Option("--model", metavar="ROW", help="Only rows that start so. Repeatable.")
 ]
@@ -35,7 +37,7 @@ ImageWeights = Annotated[
 def evaluate(
     data: Data,
     model: Model = None,
-    classifier: evaluations.Classifier = None,
+    classifier: Classifier = None,
     ocr: ReadBy = None,
     language: Languages = None,
     split: evaluations.Split = "test",

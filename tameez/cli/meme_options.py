@@ -1,35 +1,35 @@
 """The options that the commands on memes share."""
 
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from tameez.cli.options import MODELS, READING, option
 from tameez.errors import needs_extra
 
 if TYPE_CHECKING:
     from tameez.multimodal.ocr.reader import Ocr
 
-
-class Engine(StrEnum):
-    rapidocr = "rapidocr"
-    tesseract = "tesseract"
-
+Engine = Literal["rapidocr", "tesseract"]
 
 Data = Annotated[
     str, typer.Argument(metavar="DATA", help="A folder of labelled memes, or memotion, harm-c or multioff.")
 ]
+Model = Annotated[
+    Path | None,
+    option("--model", help="A trained model of memes, in its folder.", panel=MODELS, metavar="DIR"),
+]
 OcrEngine = Annotated[
-    Engine | None,
-    typer.Option("--ocr", help="What reads the images; rapidocr by default.", rich_help_panel="Reading"),
+    Engine | None, option("--ocr", help="What reads the images; rapidocr by default.", panel=READING)
 ]
 Languages = Annotated[
     list[str] | None,
-    typer.Option(
+    option(
         "--language",
-        metavar="CODE",
         help="For Tesseract: eng by default, hin for Devanagari. Repeatable.",
-        rich_help_panel="Reading",
+        panel=READING,
+        metavar="CODE",
     ),
 ]
 
@@ -41,4 +41,4 @@ def chosen_ocr(engine: Engine | None, languages: list[str] | None) -> "Ocr":
 
         from tameez.multimodal.ocr.reader import Ocr
 
-    return Ocr((engine or Engine.rapidocr).value, languages or ())
+    return Ocr(engine or "rapidocr", languages or ())

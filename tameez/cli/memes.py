@@ -1,30 +1,27 @@
 """`tameez memes`."""
 
-from pathlib import Path
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from tameez.cli import detox as shared
-from tameez.cli.meme_options import Languages, OcrEngine, chosen_ocr
+from tameez.cli import run_options as shared
+from tameez.cli.meme_options import Languages, Model, OcrEngine, chosen_ocr
 from tameez.cli.messages import plain_messages
-from tameez.cli.terminal import typed_words, warn
+from tameez.cli.model_options import Classifier, Threshold, parse_thresholds
+from tameez.cli.options import READING, option
+from tameez.cli.terminal import warn
 from tameez.pipeline.batch.options import Options
 
+_column = partial(option, panel=READING, metavar="NAME")
 
-def _reading(name: str, help: str, metavar: str = "NAME") -> typer.models.OptionInfo:
-    return typer.Option(name, help=help, metavar=metavar, rich_help_panel="Reading", callback=typed_words)
-
-
-Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Images, folders, or tables of paths.")]
-Caption = Annotated[str | None, _reading("--caption", "What was posted with the images.", "TEXT")]
-ImageColumn = Annotated[str | None, _reading("--image-column", "A table's column of paths.")]
-TextColumn = Annotated[str | None, _reading("--text-column", "The images' words, in place of OCR.")]
-CaptionColumn = Annotated[str | None, _reading("--caption-column", "What was posted with each image.")]
-Model = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="A trained model of memes, in its folder.", rich_help_panel="Models"),
+Paths = Annotated[list[str], typer.Argument(metavar="PATH", help="Images, folders, or tables of paths.")]
+Caption = Annotated[
+    str | None, option("--caption", help="What was posted with the images.", panel=READING, metavar="TEXT")
 ]
+ImageColumn = Annotated[str | None, _column("--image-column", help="A table's column of paths.")]
+TextColumn = Annotated[str | None, _column("--text-column", help="The images' words, in place of OCR.")]
+CaptionColumn = Annotated[str | None, _column("--caption-column", help="What was posted with each image.")]
 
 
 def memes(
@@ -43,8 +40,8 @@ def memes(
     resume: shared.Resume = False,
     raw_csv: shared.RawCsv = False,
     model: Model = None,
-    classifier: shared.Classifier = None,
-    threshold: shared.Threshold = None,
+    classifier: Classifier = None,
+    threshold: Threshold = None,
     workers: shared.Workers = None,
 ) -> None:
     """Read the words in memes, and flag the abusive ones. Without --model, the picture is not judged."""
@@ -54,7 +51,7 @@ def memes(
         task="classify", sample=sample, seed=seed, strict=strict, raw_csv=raw_csv, workers=workers
     )
     shared.check_output_options(output, options, resume)
-    thresholds, reader = shared.parse_thresholds(threshold or []), chosen_ocr(ocr, language)
+    thresholds, reader = parse_thresholds(threshold), chosen_ocr(ocr, language)
 
     from tameez.cli import results
     from tameez.cli.progress import ProgressReport

@@ -1,43 +1,42 @@
 """`tameez corpora prepare`: a user's posts, made into a training corpus."""
 
-from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tameez.cli.terminal import printable, say, typed_words, warn
+from tameez.cli.options import option
+from tameez.cli.terminal import printable, say, warn
 from tameez.errors import TameezError
 
 if TYPE_CHECKING:
     from tameez.corpora.prepare.statistics import Statistics
 
-
-class Cleaning(StrEnum):
-    light = "light"
-    paper = "paper"
-
-
-def _column(help: str) -> typer.models.OptionInfo:
-    return typer.Option(help=help, metavar="NAME", callback=typed_words)
+_column = partial(option, metavar="NAME")
 
 
 def prepare(
-    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Dumps or labelled tables.")],
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="The corpus folder to write.")] = None,
-    sheet: Annotated[
-        Path | None, typer.Option(help="Write the posts to this .xlsx, .csv or .tsv file, to be scored.")
+    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT", help="Dumps or labelled tables.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="The corpus folder to write.")
     ] = None,
-    scores: Annotated[list[Path] | None, typer.Option(help="Read a scored sheet back. Repeatable.")] = None,
+    sheet: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the posts to this .xlsx, .csv or .tsv file, to be scored."),
+    ] = None,
+    scores: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Read a scored sheet back. Repeatable.")
+    ] = None,
     preset: Annotated[
-        Cleaning, typer.Option(help="How to clean. 'paper' erases Devanagari and emoji.")
-    ] = Cleaning.light,
+        Literal["light", "paper"], typer.Option(help="How to clean. 'paper' erases Devanagari and emoji.")
+    ] = "light",
     merge: Annotated[bool, typer.Option("--merge", help="Count score 2 as 1, as the paper did.")] = False,
-    seed: Annotated[int, typer.Option(help="The seed of the 80/10/10 split.")] = 0,
-    label_column: Annotated[str | None, _column("The column with each post's class.")] = None,
-    split_column: Annotated[str | None, _column("A column with your own train, dev, test.")] = None,
-    text_column: Annotated[str | None, _column("The column with the posts.")] = None,
-    id_column: Annotated[str | None, _column("The column with the posts' ids.")] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The seed of the 80/10/10 split.")] = 0,
+    label_column: Annotated[str | None, _column(help="The column with each post's class.")] = None,
+    split_column: Annotated[str | None, _column(help="A column with your own train, dev, test.")] = None,
+    text_column: Annotated[str | None, _column(help="The column with the posts.")] = None,
+    id_column: Annotated[str | None, _column(help="The column with the posts' ids.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing corpus or sheet.")] = False,
 ) -> None:
     """Make a training corpus from your own posts, or a sheet on which to score them."""
@@ -50,7 +49,7 @@ def prepare(
             "--sheet only writes a sheet to be scored. Leave -o, --scores, --merge, --label-column and "
             "--split-column for the run that makes the corpus."
         )
-    settings = Settings(preset.value, scores or (), label_column, merge, split_column, seed)
+    settings = Settings(preset, scores or (), label_column, merge, split_column, seed)
     dump = Dump(inputs, text_column=text_column, id_column=id_column, warn=warn)
     bar = ProgressReport()
 

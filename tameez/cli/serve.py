@@ -5,7 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
-from tameez.cli.detox import Classifier, Device, NoFirstStage, Normalizer, Terms, Threshold, parse_thresholds
+from tameez.cli.model_options import (
+    Classifier,
+    Device,
+    ModelChoice,
+    NoFirstStage,
+    Normalizer,
+    Terms,
+    Threshold,
+)
 from tameez.cli.terminal import say, warn
 from tameez.errors import TameezError, needs_extra
 from tameez.serve.settings import Settings
@@ -51,16 +59,8 @@ def serve(
     with needs_extra("serve"):
         from tameez.serve.app import create_app
         from tameez.serve.server import is_loopback, listen, server_of, url_of
-    from tameez.pipeline.detoxifier import Detoxifier
 
-    detoxifier = Detoxifier(
-        classifier,
-        normalizer,
-        thresholds=parse_thresholds(threshold or []),
-        terms=terms,
-        first_stage=not no_first_stage,
-        device=device,
-    )
+    detoxifier = ModelChoice(classifier, normalizer, threshold, terms, no_first_stage, device).detoxifier()
     server = server_of(create_app(detoxifier, settings, say))
     with listen(host, port) as listener:
         if key is None and not is_loopback(listener):

@@ -1,25 +1,29 @@
 """`tameez train classifier` and `tameez train normalizer`."""
 
-import json
-import os
-import shlex
-import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from enum import StrEnum
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from tameez.cli.data_options import CivilColumn, Corpora, DataChoice, Harmless, LabelColumns, TextColumn
-from tameez.cli.messages import plain_messages
 from tameez.cli.terminal import say
+from tameez.cli.train_shared import (
+    Output,
+    RecipeFile,
+    Seed,
+    counts,
+    dev_figures,
+    given,
+    is_main_process,
+    model_option,
+    quoted,
+    running,
+    tell,
+)
 from tameez.errors import TameezError, needs_extra
 
 if TYPE_CHECKING:
-    from tameez.corpora.datasets import Dataset, Labelled, Pairs
+    from tameez.corpora.datasets import Labelled, Pairs
 
 app = typer.Typer(
     help="Train a classifier, a normalizer or a model of memes. The same command again resumes.",
@@ -27,33 +31,16 @@ app = typer.Typer(
 )
 
 
-class Head(StrEnum):
-    capsule = "capsule"
-    pooled = "pooled"
-    cnn = "cnn"
-    lstm = "lstm"
-    gru = "gru"
-
-
-class Cell(StrEnum):
-    gru = "gru"
-    lstm = "lstm"
-    rnn = "rnn"
-
-
-def model_option(name: str, help: str, metavar: str | None = None) -> Any:
-    return typer.Option(name, help=help, metavar=metavar, rich_help_panel="Model", show_default=False)
-
+Head = Literal["capsule", "pooled", "cnn", "lstm", "gru"]
+Cell = Literal["gru", "lstm", "rnn"]
 
 Data = Annotated[
     str, typer.Argument(metavar="DATA", help="Your table, a prepared folder or a public corpus's name.")
 ]
-Output = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder for the model.")]
-RecipeFile = Annotated[Path | None, typer.Option("--recipe", metavar="FILE", help="Settings in TOML.")]
 Epochs = Annotated[
-    int | None, typer.Option(min=1, help="Passes over the data; by default, enough for its size.")
+    int | None,
+    typer.Option(min=1, metavar="N", help="Passes over the data; by default, enough for its size."),
 ]
-Seed = Annotated[int | None, typer.Option(min=0, help="1 by default. It does not change the splits.")]
 StartFrom = Annotated[str | None, model_option("--start-from", "Go on from a trained model.", "DIR|bundled")]
 
 
@@ -66,12 +53,16 @@ def classifier(
     seed: Seed = None,
     start_from: StartFrom = None,
     encoder: Annotated[
-        str | None, model_option("--encoder", "A BERT-family model's name or folder.", "NAME")
+        str | None, model_option("--encoder", "A BERT-family model's name or folder.", "NAME|DIR")
     ] = None,
-    head: Annotated[Head | None, model_option("--head", "capsule by default; lstm with --glove.")] = None,
-    glove: Annotated[
+    head: Annotated[
+        Head | None, model_option("--head", "capsule by default; lstm with --word-vectors.")
+    ] = None,
+    word_vectors: Annotated[
         str | None,
-        model_option("--glove", "In place of an encoder: GloVe's vectors, or the corpus's.", "FILE|corpus"),
+        model_option(
+            "--word-vectors", "In place of an encoder: GloVe's vectors, or the corpus's.", "FILE|corpus"
+        ),
     ] = None,
     text_column: TextColumn = None,
     label_column: LabelColumns = None,
@@ -79,10 +70,12 @@ def classifier(
     corpora: Corpora = None,
 ) -> None:
     """Train a classifier on labelled posts."""
-    if start_from and (encoder or head or glove):
-        raise TameezError("--start-from keeps that model's shape. Leave out --encoder, --head and --glove.")
-    if encoder and glove:
-        raise TameezError("--glove takes the place of an encoder. Give only one of the two.")
+    if start_from and (encoder or head or word_vectors):
+        raise TameezError(
+            "--start-from keeps that model's shape. Leave out --encoder, --head and --word-vectors."
+        )
+    if encoder and word_vectors:
+        raise TameezError("--word-vectors takes the place of an encoder. Give only one of the two.")
     with running(output):
         with needs_extra("train"):
             from tameez.classify.training import train_classifier
@@ -90,10 +83,10 @@ def classifier(
         from tameez.classify.recipe import ClassifierRecipe
         from tameez.training.recipes import checked, read_recipe
 
-        changes = given(encoder=encoder, head=head and head.value, schedule=given(epochs=epochs, seed=seed))
-        if glove or encoder:
-            changes["word_vectors"] = glove or ""
-        if glove and not recipe_file:
+        changes = given(encoder=encoder, head=head, schedule=given(epochs=epochs, seed=seed))
+        if word_vectors or encoder:
+            changes["word_vectors"] = word_vectors or ""
+        if word_vectors and not recipe_file:
             # The Bi-LSTM baseline. With no pretrained layers to protect, its vectors may move quickly.
             changes = {"head": "lstm", "embedding_rate": 10} | changes
         recipe = checked(
@@ -134,7 +127,7 @@ def normalizer(
     corpora: Corpora = None,
 ) -> None:
     """Train a normalizer on rewrite pairs, on labelled posts alone by cycle losses, or on both."""
-    shape = given(cell=cell.value, bidirectional=cell != Cell.rnn) if cell else {}
+    shape = given(cell=cell, bidirectional=cell != "rnn") if cell else {}
     shape |= {"attention": False, "copy": False} if no_attention else {"copy": False} if no_copy else {}
     if start_from and shape:
         raise TameezError(
@@ -178,50 +171,6 @@ def _pairs_and_posts(
     if more_posts:
         raise TameezError(f"--posts adds to rewrite pairs, and {source} has none. Leave --posts out.")
     return None, data
-
-
-@contextmanager
-def running(output: Path) -> Iterator[None]:
-    from tameez.training.folders import CHECKPOINT, check_output
-
-    check_output(output)  # before a corpus is downloaded
-    try:
-        with plain_messages(is_main_process()):
-            yield
-    except (KeyboardInterrupt, OSError) as error:
-        if (output / CHECKPOINT).exists():
-            error.add_note("Run the same command to go on from the last checkpoint.")
-        raise
-
-
-def given(**options: object) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def is_main_process() -> bool:
-    """`accelerate launch` numbers its processes."""
-    return os.environ.get("RANK", "0") == "0"
-
-
-def tell(message: str) -> None:
-    if is_main_process():
-        say(message)
-
-
-def counts(data: "Dataset | None") -> str:
-    if data is None:
-        return "none"
-    return ", ".join(f"{len(data.split(split)):,} {split}" for split in ("train", "dev", "test"))
-
-
-def dev_figures(folder: Path) -> dict[str, Any]:
-    from tameez.runtime.folder import CONFIG
-
-    return json.loads((folder / CONFIG).read_bytes())["made_from"]["dev"]
-
-
-def quoted(*options: str) -> str:
-    return subprocess.list2cmdline(options) if os.name == "nt" else shlex.join(options)
 
 
 def _say_how_to_run(*options: str) -> None:

@@ -1,39 +1,29 @@
 """`tameez train memes`."""
 
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
-from tameez.cli import train as shared
+from tameez.cli import train_shared as shared
 from tameez.cli.data_options import Corpora, Harmless
 from tameez.cli.meme_options import Data, Languages, OcrEngine, chosen_ocr
 from tameez.cli.terminal import say
-from tameez.cli.train import given, model_option
+from tameez.cli.train_shared import given, model_option
 from tameez.errors import TameezError, needs_extra
 
-
-class Family(StrEnum):
-    capsule = "capsule"
-    oriol = "oriol"
-    constantin = "constantin"
-
-
-class Inputs(StrEnum):
-    both = "both"
-    text = "text"
-    image = "image"
+Family = Literal["capsule", "oriol", "constantin"]
+Inputs = Literal["both", "text", "image"]
 
 
 def memes(
     data: Data,
     output: shared.Output,
     recipe_file: shared.RecipeFile = None,
-    epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the data, frozen or not.")] = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Passes over the data, frozen or not.")
+    ] = None,
     seed: shared.Seed = None,
-    family: Annotated[
-        Family, model_option("--family", "capsule, which is ours, by default.")
-    ] = Family.capsule,
+    family: Annotated[Family, model_option("--family", "capsule, which is ours, by default.")] = "capsule",
     inputs: Annotated[
         Inputs | None, model_option("--inputs", "What the model sees; both by default.")
     ] = None,
@@ -41,7 +31,8 @@ def memes(
         str | None, model_option("--start-from", "capsule: a text classifier, bundled by default.", "DIR")
     ] = None,
     encoder: Annotated[
-        str | None, model_option("--encoder", "capsule, oriol: a BERT-family model's name or folder.", "NAME")
+        str | None,
+        model_option("--encoder", "capsule, oriol: a BERT-family model's name or folder.", "NAME|DIR"),
     ] = None,
     word_vectors: Annotated[
         str | None, model_option("--word-vectors", "constantin: word2vec's vectors, as text.", "FILE")
@@ -73,7 +64,7 @@ def memes(
         from tameez.multimodal.models.recipes import FAMILIES
         from tameez.training.recipes import checked, read_recipe
 
-        kind = FAMILIES[family.value]
+        kind = FAMILIES[family]
         changes: dict[str, Any] = {}
         for option, key, value in (
             ("--start-from", "start_from", start_from),
@@ -81,11 +72,11 @@ def memes(
             ("--word-vectors", "word_vectors", word_vectors),
         ):
             if value and key not in kind.__struct_fields__:
-                raise TameezError(f"{option} does not apply to --family {family.value}. Leave it out.")
+                raise TameezError(f"{option} does not apply to --family {family}. Leave it out.")
             changes |= given(**{key: value})
         changes |= {"text_encoder": ""} if start_from else {}
         changes |= given(
-            inputs=inputs and inputs.value,
+            inputs=inputs,
             image_encoder=image_encoder,
             image_weights=image_weights,
             unfreeze_at=unfreeze_at,

@@ -12,7 +12,7 @@ import pandas as pd
 from tameez.dumps.post import LONGEST_POST
 from tameez.errors import TameezError
 from tameez.multimodal.images import UnreadableImageError, image_bytes, picture
-from tameez.multimodal.ocr.reader import Ocr, Words
+from tameez.multimodal.ocr.reader import Ocr, Reader, Words
 from tameez.multimodal.trained import MemeModel
 from tameez.pipeline.detoxifier import Detoxifier
 from tameez.pipeline.result import Result, SkippedReason
@@ -35,14 +35,15 @@ class MemeJudge:
             raise TameezError("--model takes the place of --classifier. Give only one of the two.")
         if not isinstance(ocr, Ocr | None):
             raise TameezError(f"ocr is {ocr!r}. Give an Ocr, as in ocr=Ocr('tesseract').")
-        self.ocr = ocr or Ocr()
+        self._reader = Reader(ocr or Ocr())
         self._folders = [None if path is None else Path(path).resolve() for path in (model, classifier)]
         self._model = Detoxifier(classifier, thresholds=thresholds) if model is None else MemeModel(model)
         self._thresholds = checked_thresholds(thresholds, self.labels)
 
     def __reduce__(self) -> tuple[Any, ...]:
         model, classifier = self._folders
-        return partial(type(self), classifier=classifier, ocr=self.ocr, thresholds=self._thresholds), (model,)
+        remake = partial(type(self), classifier=classifier, ocr=self._reader.ocr, thresholds=self._thresholds)
+        return remake, (model,)
 
     @property
     def labels(self) -> list[str]:
@@ -55,7 +56,7 @@ class MemeJudge:
         else:
             folder = self._model.folder
             models = {"memes": {"name": folder.name, "digest": folder.digest}, "thresholds": self._thresholds}
-        return models | {"ocr": self.ocr.describe()}
+        return models | {"ocr": self._reader.describe()}
 
     def classify(self, image: Path | str, *, text: str | None = None, caption: str | None = None) -> Result:
         """`text` is the image's words, if they need not be read. `caption` is what was posted with it."""
@@ -64,7 +65,7 @@ class MemeJudge:
         name, text, caption = os.fspath(image), _given(text), _given(caption)
         try:
             content = image_bytes(image)
-            words = self.ocr.read(content) if text is None else Words(text)
+            words = self._reader.read(content) if text is None else Words(text)
             if isinstance(self._model, Detoxifier):
                 result = _by_words(self._model, words.text, caption)
             else:

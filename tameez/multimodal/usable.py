@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from tameez.corpora.memes.dataset import Memes
 from tameez.multimodal.images import flaw_in, image_bytes
-from tameez.multimodal.ocr.reader import Ocr
+from tameez.multimodal.ocr.reader import Ocr, Reader
 
 
 def readable(rows: pd.DataFrame) -> pd.DataFrame:
@@ -26,7 +26,8 @@ def readable(rows: pd.DataFrame) -> pd.DataFrame:
 def usable(memes: Memes, ocr: Ocr | None) -> Memes:
     """The readable memes, each with a text: what `ocr` reads, where the corpus gives none."""
     table = readable(memes.table).astype({"text": object})
+    reader = Reader(ocr) if ocr else None
     unread = table.index[table["text"].isna()]
     for row in tqdm(unread, "Reading images", disable=None if ocr and len(unread) else True, leave=False):
-        table.loc[row, "text"] = ocr.read(image_bytes(table["image"][row])).text if ocr else ""
+        table.loc[row, "text"] = reader.read(image_bytes(table["image"][row])).text if reader else ""
     return replace(memes, table=table)

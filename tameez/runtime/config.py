@@ -47,7 +47,7 @@ class ClassifierConfig(ModelConfig, tag="classifier", kw_only=True):
             raise ValueError("two labels have the same name")
 
 
-class Architecture(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Architecture(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A normalizer's shape. The defaults are ours; the paper's baselines turn things off."""
 
     cell: Cell = "gru"

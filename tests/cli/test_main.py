@@ -6,7 +6,7 @@ from importlib.metadata import version
 import pytest
 from typer.testing import CliRunner
 
-from tameez.cli import detox
+from tameez.cli import model_options
 from tameez.cli.main import app
 
 
@@ -30,7 +30,7 @@ def test_what_stops_a_command_gets_one_line(monkeypatch, error, status, line):
         error.add_note("Go on later.")
         raise error
 
-    monkeypatch.setattr(detox, "parse_thresholds", fail)
+    monkeypatch.setattr(model_options, "parse_thresholds", fail)
     result = CliRunner().invoke(app, ["detox", "--text", "hi"])
     assert (result.exit_code, result.stderr) == (status, line)
 

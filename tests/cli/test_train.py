@@ -57,7 +57,7 @@ def test_options_win_over_the_recipe_and_the_same_command_resumes():
     Path("r.toml").write_text(
         "head = 'gru'\nhead_size = 4\n[schedule]\nepochs = 9\nbatch_size = 128", encoding="utf-8"
     )
-    command = "train classifier posts.csv -o model --recipe r.toml --glove corpus --epochs 1 --seed 4"
+    command = "train classifier posts.csv -o model --recipe r.toml --word-vectors corpus --epochs 1 --seed 4"
     assert run(command).exit_code == 0
     made = config()
     schedule = made["made_from"]["recipe"]["schedule"]
@@ -102,8 +102,8 @@ def test_going_on_from_the_bundled_models(command):
         ("classifier pairs.csv -o model", "looks like labels"),
         ("classifier posts.csv -o .", "no run to resume"),
         ("classifier posts.csv -o bundled/classifier", "bundled models"),
-        ("classifier posts.csv -o model --glove absent.txt", "no file absent.txt"),
-        ("classifier posts.csv -o model --glove corpus --head pooled", "another head"),
+        ("classifier posts.csv -o model --word-vectors absent.txt", "no file absent.txt"),
+        ("classifier posts.csv -o model --word-vectors corpus --head pooled", "another head"),
         ("classifier posts.csv -o model --start-from bundled --head cnn", "keeps that model's shape"),
         ("classifier posts.csv -o model --start-from bundled/normalizer", "holds a normalizer"),
         ("normalizer posts.csv -o model --posts posts.csv", "--posts adds to rewrite pairs"),

@@ -15,7 +15,14 @@ def test_chance_is_one_in_four_for_four_classes():
 
 
 def test_evaluate_reports_and_draws(tameez, tiny_model, toy_folder, tmp_path):
-    options = ["--model", tiny_model, "--sheet", tmp_path / "sheet.png", "--details", tmp_path / "each.jsonl"]
+    options = [
+        "--model",
+        tiny_model,
+        "--contact-sheet",
+        tmp_path / "sheet.png",
+        "--details",
+        tmp_path / "each.jsonl",
+    ]
     figures = json.loads(tameez("evaluate", "memes", toy_folder, *options, "--json").stdout)[str(toy_folder)]
     assert figures["accuracy"] > 85 and figures["references"]["majority class"]["accuracy"] == 50
     beliefs = [json.loads(line)["belief"] for line in (tmp_path / "each.jsonl").read_text().splitlines()]
@@ -39,7 +46,7 @@ def test_evaluate_measures_the_ocr_against_the_corpus(tameez, drawn, tmp_path):
 
 
 def test_train_reads_a_folder_for_each_class(tameez, drawn, tmp_path, tiny_classifier, monkeypatch):
-    from tameez.multimodal.ocr.reader import Ocr, Words
+    from tameez.multimodal.ocr.reader import Reader, Words
 
     for at in range(24):
         (folder := tmp_path / "data" / ("rude" if at % 2 else "fine")).mkdir(parents=True, exist_ok=True)
@@ -47,7 +54,7 @@ def test_train_reads_a_folder_for_each_class(tameez, drawn, tmp_path, tiny_class
     for name in ("cut.png", "also cut.png"):  # one may fall in the test split, which training leaves alone
         (tmp_path / "data" / "rude" / name).write_text(name)
     read = []
-    monkeypatch.setattr(Ocr, "read", lambda _, content: read.append(content) or Words("the stupid bus"))
+    monkeypatch.setattr(Reader, "read", lambda _, content: read.append(content) or Words("the stupid bus"))
     command = [
         "train",
         "memes",

@@ -13,6 +13,7 @@ from tameez import MemeJudge, Ocr, TameezError
 from tameez.metrics.transcription import word_figures
 from tameez.multimodal.ocr.order import Piece, lines_in_order
 from tameez.multimodal.ocr.rapid import Rapid
+from tameez.multimodal.ocr.reader import Reader
 
 HINDI_FONT = next(Path("/usr/share/fonts").glob("**/Lohit-Devanagari.ttf"), None)
 needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is not installed")
@@ -69,47 +70,47 @@ def test_word_figures_ignore_case_order_and_tokenising():
 def test_rapidocr_reads_offline_and_only_once(drawn, fresh_cache, monkeypatch):
     monkeypatch.setattr(socket, "socket", None)
     content = png(drawn("the bus is late\nagain today"))
-    assert Ocr().read(content).text == "the bus is late\nagain today"
+    assert Reader(Ocr()).read(content).text == "the bus is late\nagain today"
     with monkeypatch.context() as patch:
         patch.setattr(Rapid, "pieces", None)
-        assert Ocr().read(content).text == "the bus is late\nagain today"
+        assert Reader(Ocr()).read(content).text == "the bus is late\nagain today"
     [entry] = fresh_cache.glob("*/*/*")
     entry.write_bytes(b'{"te')
-    assert Ocr().read(content).text == "the bus is late\nagain today"
+    assert Reader(Ocr()).read(content).text == "the bus is late\nagain today"
 
 
 def test_a_cache_that_cannot_be_written_is_only_a_warning(drawn, fresh_cache):
     fresh_cache.touch()
     with pytest.warns(UserWarning, match="TAMEEZ_CACHE"):
-        assert Ocr().read(png(drawn("good morning"))).text == "good morning"
+        assert Reader(Ocr()).read(png(drawn("good morning"))).text == "good morning"
 
 
 def test_words_that_come_later_in_an_animation_are_read(drawn):
     content = png(drawn("wait for it"), save_all=True, append_images=[drawn("wait for it\nyou idiot")])
-    assert Ocr().read(content).text == "wait for it\nyou idiot"
+    assert Reader(Ocr()).read(content).text == "wait for it\nyou idiot"
 
 
 @pytest.mark.parametrize("size", [(1, 1), (9000, 2), (2, 9000)])
 def test_any_shape_can_be_read(size):
-    words = Ocr().read(png(Image.new("RGB", size, "grey")))
+    words = Reader(Ocr()).read(png(Image.new("RGB", size, "grey")))
     assert (words.text, words.is_legible) == ("", True)
 
 
 @needs_tesseract
 def test_tesseract_reads_and_names_a_missing_language(drawn):
     assert (
-        Ocr("tesseract").read(png(drawn("the bus is late\nagain today"))).text
+        Reader(Ocr("tesseract")).read(png(drawn("the bus is late\nagain today"))).text
         == "the bus is late\nagain today"
     )
-    assert Ocr("tesseract").read(png(drawn(""))).text == ""
+    assert Reader(Ocr("tesseract")).read(png(drawn(""))).text == ""
     with pytest.raises(TameezError, match="no data for 'klingon'"):
-        Ocr("tesseract", ["klingon"]).describe()
+        Reader(Ocr("tesseract", ["klingon"])).describe()
 
 
 def test_a_missing_tesseract_is_named(monkeypatch):
     monkeypatch.setattr("pytesseract.pytesseract.tesseract_cmd", "no-such-program")
     with pytest.raises(TameezError, match="apt install tesseract-ocr"):
-        Ocr("tesseract").describe()
+        Reader(Ocr("tesseract")).describe()
 
 
 @needs_tesseract

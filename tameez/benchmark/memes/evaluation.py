@@ -66,8 +66,10 @@ def evaluate_memes(
         "majority class": plain_figures(gold, np.full(len(gold), counts.argmax()), len(classes)),
     }
     if read_images and None not in texts:
-        words = [judge.ocr.read(image_bytes(image)) for image in rows["image"]]
-        figures["ocr"] = judge.ocr.describe() | word_figures(rows["text"].tolist(), [w.text for w in words])
+        words = [judge._reader.read(image_bytes(image)) for image in rows["image"]]
+        figures["ocr"] = judge._reader.describe() | word_figures(
+            rows["text"].tolist(), [w.text for w in words]
+        )
         figures["ocr"]["seconds_an_image"] = float(np.mean([each.seconds for each in words]))
     order = sorted(range(len(records)), key=lambda at: (records[at]["correct"], records[at]["belief"]))
     return Evaluation(figures, [records[at] | {"row": at} for at in order])

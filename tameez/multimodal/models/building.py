@@ -47,7 +47,7 @@ def new_network(recipe: MemeRecipe, memes: Memes) -> MemeNetwork:
         case ConstantinRecipe():
             parts = _constantin(recipe, memes, image_size)
     config = MemeConfig(
-        family=recipe.family,
+        family=str(recipe.__struct_config__.tag),
         classes=list(memes.classes),
         text=parts.text,
         image=image.input if image else None,

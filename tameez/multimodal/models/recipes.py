@@ -34,10 +34,6 @@ class MemeRecipe(Settings, frozen=True, kw_only=True, tag_field="family"):
                 "to fine-tune in, so give more epochs"
             )
 
-    @property
-    def family(self) -> str:
-        return str(self.__struct_config__.tag)
-
 
 class CapsuleRecipe(MemeRecipe, frozen=True, kw_only=True, tag="capsule"):
     start_from: str = "bundled"  # a trained text classifier with a capsule head

@@ -29,7 +29,7 @@ class Words(msgspec.Struct, frozen=True):
 
 
 class Ocr:
-    """`languages` are Tesseract's codes, such as "hin". The engine is loaded when it is first needed."""
+    """A choice of engine. `languages` are Tesseract's codes, such as "hin"."""
 
     def __init__(self, engine: str = "rapidocr", languages: Sequence[str] = ()) -> None:
         if engine not in ENGINES:
@@ -40,8 +40,12 @@ class Ocr:
         self._name = engine
         self._languages = [code for each in languages for code in each.split("+")]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._name, self._languages)
+
+class Reader:
+    """The engine is loaded when it is first needed."""
+
+    def __init__(self, ocr: Ocr) -> None:
+        self.ocr = ocr
 
     def describe(self) -> dict[str, Any]:
         return {**self._engine.description, "method": _METHOD}
@@ -83,10 +87,10 @@ class Ocr:
     @cached_property
     def _engine(self) -> "Rapid | Tesseract":
         with needs_extra("memes"):
-            if self._name == "tesseract":
+            if self.ocr._name == "tesseract":
                 from tameez.multimodal.ocr.tesseract import Tesseract
 
-                return Tesseract(self._languages or ["eng"])
+                return Tesseract(self.ocr._languages or ["eng"])
             from tameez.multimodal.ocr.rapid import Rapid
 
             return Rapid()

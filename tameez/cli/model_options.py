@@ -1,0 +1,72 @@
+"""The options that say which models to run, and how."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+
+from tameez.cli.options import MODELS, SPEED, option
+from tameez.errors import TameezError
+
+if TYPE_CHECKING:
+    from tameez.pipeline.detoxifier import Detoxifier
+
+Classifier = Annotated[
+    Path | None, option("--classifier", help="A trained classifier's folder.", panel=MODELS, metavar="DIR")
+]
+Normalizer = Annotated[
+    Path | None, option("--normalizer", help="A trained normalizer's folder.", panel=MODELS, metavar="DIR")
+]
+Threshold = Annotated[
+    list[str] | None,
+    option(
+        "--threshold", help="Flag a label from this score. Repeatable.", panel=MODELS, metavar="LABEL=VALUE"
+    ),
+]
+Terms = Annotated[
+    Path | None, option("--terms", help="Words to allow, block or replace.", panel=MODELS, metavar="FILE")
+]
+Device = Annotated[
+    Literal["cpu", "cuda"],
+    option("--device", help="cpu by default, or cuda for an NVIDIA GPU.", panel=SPEED, metavar="DEVICE"),
+]
+NoFirstStage = Annotated[
+    bool, option("--no-first-stage", help="Give every post to the full classifier.", panel=SPEED)
+]
+
+
+class ModelChoice(NamedTuple):
+    classifier: Path | None
+    normalizer: Path | None
+    thresholds: list[str] | None
+    terms: Path | None
+    no_first_stage: bool
+    device: str
+
+    def detoxifier(self) -> "Detoxifier":
+        thresholds = parse_thresholds(self.thresholds)
+
+        from tameez.pipeline.detoxifier import Detoxifier
+
+        return Detoxifier(
+            self.classifier,
+            self.normalizer,
+            thresholds=thresholds,
+            terms=self.terms,
+            first_stage=not self.no_first_stage,
+            device=self.device,
+        )
+
+
+def parse_thresholds(settings: list[str] | None) -> dict[str, float]:
+    thresholds = {}
+    for setting in settings or ():
+        label, _, number = setting.rpartition("=")
+        try:
+            value = float(number)
+        except ValueError:
+            value = -1
+        if not label.strip() or not 0 <= value <= 1:
+            raise TameezError(
+                f"--threshold takes a label and a score from 0 to 1, as in offensive=0.8, not '{setting}'."
+            )
+        thresholds[label.strip()] = value
+    return thresholds
