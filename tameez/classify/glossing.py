@@ -11,8 +11,9 @@ from tameez.text import lexicon
 from tameez.text.respelling import skeleton
 
 _FEWEST_HINDI_USES = 4
-_ENGLISH_MARKERS = frozenset("the is are was and of you it that with for have this my they".split())
-_HINDI_MARKERS = frozenset("hai h ka ke ki ko se bhi aur nahi nhi kya ye mein ho है का के की को से में".split())
+# These tell the company that a word keeps, in either script. Changing them changes the glosses built.
+_ENGLISH_CONTEXT = frozenset("the is are was and of you it that with for have this my they".split())
+_HINDI_CONTEXT = frozenset("hai h ka ke ki ko se bhi aur nahi nhi kya ye mein ho है का के की को से में".split())
 
 
 def chosen_glosses(readings: Iterable[str], tokenizer: Tokenizer, fewest_posts: int) -> Glosses:
@@ -21,8 +22,8 @@ def chosen_glosses(readings: Iterable[str], tokenizer: Tokenizer, fewest_posts: 
     in_others: Counter[str] = Counter()
     in_hindi: Counter[str] = Counter()
     for words in map(set, map(str.split, readings)):
-        is_hindi = not words.isdisjoint(_HINDI_MARKERS)
-        (in_others if is_hindi or len(words & _ENGLISH_MARKERS) < 2 else in_english).update(words)
+        is_hindi = not words.isdisjoint(_HINDI_CONTEXT)
+        (in_others if is_hindi or len(words & _ENGLISH_CONTEXT) < 2 else in_english).update(words)
         in_hindi.update(words if is_hindi else ())
 
     def has_another_meaning(word: str) -> bool:

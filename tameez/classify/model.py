@@ -15,7 +15,6 @@ from tameez.runtime.config import ClassifierConfig
 from tameez.runtime.folder import ModelFolder, write_folder
 from tameez.runtime.glosses import Glosses
 from tameez.runtime.ngrams import NGRAMS, NGramModel
-from tameez.text.view import SOMEONE
 from tameez.training.export import load_weights, onnx_graph, stored_weights
 
 
@@ -35,14 +34,8 @@ class ClassifierNetwork(nn.Module):
 
     def encode(self, readings: list[str]) -> list[list[int]]:
         """The ids of each normalised text's first window, between the opening and closing tokens."""
-        encoded = self.tokenizer.encode_batch(
-            [self.glosses.applied(text, self.tokenizer) or SOMEONE for text in readings],
-            add_special_tokens=False,
-        )
-        return [
-            [self.config.opening_id, *each.ids[: self.config.window], self.config.closing_id]
-            for each in encoded
-        ]
+        rows = (self.glosses.token_ids(text, self.tokenizer) for text in readings)
+        return [[self.config.opening_id, *ids[: self.config.window], self.config.closing_id] for ids in rows]
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """(batch, time) twice -> logits (batch, labels)."""

@@ -30,10 +30,11 @@ def lemmas(text: str, stop_words: Collection[str]) -> list[str]:
 def token_ids(text: str, how: TextInput, tokenizer: Tokenizer, glosses: Glosses) -> list[int]:
     text = whole_characters(text[:_LONGEST_READ])
     if how.cleaning == "view":
-        text = glosses.applied(normalised(text), tokenizer)
-    elif how.cleaning == "lemmas":
-        text = " ".join(lemmas(text, how.stop_words))
-    ids = tokenizer.encode(text, add_special_tokens=False).ids
+        reading = normalised(text)
+        ids = glosses.token_ids(reading, tokenizer) if reading else []
+    else:
+        cleaned = " ".join(lemmas(text, how.stop_words)) if how.cleaning == "lemmas" else text
+        ids = tokenizer.encode(cleaned, add_special_tokens=False).ids
     return [how.opening_id, *ids[: how.window], how.closing_id]
 
 

@@ -13,7 +13,7 @@ from tameez.runtime.classifier import Classifier
 from tameez.runtime.normalizer import Normalizer
 from tameez.text import lexicon
 from tameez.text.changes import RUDE_EMOJI, Change, changes
-from tameez.text.edits import Edit, apply_edits
+from tameez.text.edits import Edit, edited_part
 from tameez.text.pieces import all_pieces, is_wordlike
 from tameez.text.typesetting import edits_for
 from tameez.text.view import Word, reading
@@ -110,5 +110,4 @@ class Candidates:
 def _edited(text: str, sentence: list[Word], edits: list[Edit]) -> str:
     """The sentence as it stands after the edits, without going over the whole post again."""
     start, end = min(sentence[0].start, edits[0].start), max(sentence[-1].end, edits[-1].end)
-    moved = [Edit(edit.start - start, edit.end - start, edit.replacement) for edit in edits]
-    return apply_edits(text[start:end], moved)
+    return edited_part(text, start, end, edits)

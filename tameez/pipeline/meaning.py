@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Set
-from itertools import pairwise
 
 import regex
 
+from tameez.pipeline.grammar import is_broken_by_rewriting
 from tameez.text import lexicon
 from tameez.text.entities import BARE_LINK, LINK
 from tameez.text.pieces import all_pieces, is_wordlike
@@ -21,17 +21,6 @@ _NEGATIONS = frozenset(
 _PRAISE = frozenset(
     "good great nice smart wise kind honest intelligent sensible accha achha अच्छा अच्छे".split()
 )
-_PAUSE = "."
-_NEEDS_A_NOUN = frozenset("a an the your my our their every".split())
-_NEEDS_AN_OBJECT = frozenset("of to with from into by as such very".split())
-_NO_NOUN = frozenset(
-    f"{_PAUSE} and but or of to with from into by for about at is are was were did has".split()
-)
-_NO_NOUN_EITHER = frozenset(
-    "i you he she it we they me him them this that who the a an my your in on out up".split()
-)
-POSTPOSITIONS = frozenset("ka ke ki k ko ne se का के की को ने से".split())
-_CLITICS = frozenset("s t m d re ve ll".split())
 _ANY_LINK = regex.compile(f"{LINK}|{BARE_LINK}", regex.IGNORECASE)
 _MOST_WORDS_LOST = 5
 _MOST_WORDS_ADDED = 6
@@ -66,13 +55,7 @@ def fault(
         or _count(added) > _MOST_WORDS_ADDED
     ):
         return "too different"
-    if (
-        stumbles(after) - stumbles(before)
-        or _orphans_a_postposition(before, after)
-        or _breaks_a_possessive(before, after)
-    ):
-        return "broken"
-    return None
+    return "broken" if is_broken_by_rewriting(before, after) else None
 
 
 def keeps_links(text: str, output: str) -> bool:
@@ -110,36 +93,3 @@ def _negation_holds(before: list[str], after: list[str]) -> bool:
     """None is lost. One may come in, as in "not wise" for "stupid", but never on top of another."""
     had, has = (sum(piece in _NEGATIONS for piece in pieces) for pieces in (before, after))
     return has == had or (had, has) == (0, 1)
-
-
-def stumbles(pieces: list[str]) -> set[tuple[str, str]]:
-    """A word said twice, or one whose noun or verb has gone, as in "half of the we buy"."""
-    words = [_PAUSE if piece in ".,!?;:" else piece for piece in [*pieces, _PAUSE]]
-    return {
-        (word, following)
-        for word, following in pairwise(words)
-        if (word == following and is_wordlike(word))
-        or (word in _NEEDS_A_NOUN and following in _NO_NOUN | _NO_NOUN_EITHER)
-        or (word in _NEEDS_AN_OBJECT and following in _NO_NOUN)
-    }
-
-
-def _breaks_a_possessive(before: list[str], after: list[str]) -> bool:
-    """As in "the people' cars". Two such apostrophes are quotation marks."""
-    had, has = _before_apostrophes(before), _before_apostrophes(after)
-    return len(had) == len(has) == 1 and had[0].endswith("s") and not has[0].endswith("s")
-
-
-def _before_apostrophes(pieces: list[str]) -> list[str]:
-    triples = zip(["", *pieces], pieces, [*pieces[1:], ""], strict=False)
-    return [word for word, mark, following in triples if mark == "'" and following not in _CLITICS]
-
-
-def _orphans_a_postposition(before: list[str], after: list[str]) -> bool:
-    """In Hindi, a rude noun that "ka" or "ne" follows must be replaced: dropping it breaks the sentence."""
-    bare = [piece for piece in before if piece not in lexicon.terms() or piece in after]
-    orphans = set(pairwise(["", *bare])) - set(pairwise(["", *before]))
-    return any(
-        following in POSTPOSITIONS and (word, following) in orphans
-        for word, following in pairwise(["", *after])
-    )

@@ -1,40 +1,25 @@
-"""A user's own terms to allow, block or replace. docs/terms.md describes the file."""
+"""Finding a user's own terms in a post, to allow, block or replace them."""
 
 import hashlib
-import json
 import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from tameez.errors import TameezError
-from tameez.pipeline.meaning import POSTPOSITIONS, keeps_links, stumbles
+from tameez.pipeline.grammar import is_broken_by_deleting
+from tameez.pipeline.meaning import keeps_links
+from tameez.pipeline.terms_file import Rule, read_rules
 from tameez.text.changes import deletions
 from tameez.text.edits import Edit, apply_edits
 from tameez.text.pieces import all_pieces
 from tameez.text.sentences import sentences
 from tameez.text.typesetting import edits_for, without_overlaps
-from tameez.text.view import SOMEONE, Word, view
+from tameez.text.view import SOMEONE, Word, reading, view
 
-_LARGEST_FILE = 5_000_000  # bytes
 _WHOLE_WORD = re.compile(r"\S+(?: ' t\b)?")  # "don't" holds no Don
-_EXAMPLE = (
-    'It takes allow = ["word"], block = ["word", "a phrase"] and, under [replace], "word" = "new words".'
-)
-
-
-class _File(msgspec.Struct, forbid_unknown_fields=True):
-    allow: list[str] = []
-    block: list[str] = []
-    replace: dict[str, str] = {}
-
-
-class Rule(NamedTuple):
-    action: Literal["allow", "block", "replace"]
-    replacement: str = ""
 
 
 class Match(NamedTuple):
@@ -47,7 +32,7 @@ class Terms:
     """Terms are matched as the models read them, so case and the usual disguises make no difference."""
 
     def __init__(self, path: Path | str | None = None) -> None:
-        self.rules = {} if path is None else _rules(Path(path))
+        self.rules = {} if path is None else read_rules(Path(path))
         self._longest = max((len(term.split()) for term in self.rules), default=0)
         self.digest = hashlib.sha256(msgspec.json.encode(self.rules)).hexdigest() if self.rules else None
         for _, replacement in self.rules.values():
@@ -81,10 +66,7 @@ class Terms:
         for sentence in sentences(text, words):
             gone = {at for at, word in enumerate(sentence) if word in removed}
             kept = [word for at, word in enumerate(sentence) if at not in gone]
-            following = {word.text for at, word in enumerate(sentence) if at - 1 in gone and at not in gone}
-            if following & POSTPOSITIONS or (
-                gone and stumbles(all_pieces(kept)) - stumbles(all_pieces(sentence))
-            ):
+            if is_broken_by_deleting(all_pieces(sentence), all_pieces(kept)):
                 return None
             edits += edits_for(text, sentence, deletions(sentence, gone))
         edits = without_overlaps(sorted(edits, key=lambda edit: (edit.start, -edit.end)))
@@ -102,7 +84,7 @@ class Terms:
             at += 1
 
     def _rule_for(self, words: list[Word]) -> Rule | None:
-        said = " ".join(word.text for word in words)
+        said = reading(words)
         if rule := self.rules.get(said):
             return rule
         if words[-1].text.endswith(" ' s") and (rule := self.rules.get(said.removesuffix(" ' s"))):
@@ -129,41 +111,3 @@ def _cased_like(original: str, replacement: str) -> str:
     if original.isupper() and len(original) > 1:
         return replacement.upper()
     return replacement[:1].upper() + replacement[1:] if original[0].isupper() else replacement
-
-
-def _rules(path: Path) -> dict[str, Rule]:
-    file = _read(path)
-    given = [(term, Rule("allow")) for term in file.allow] + [(term, Rule("block")) for term in file.block]
-    given += [
-        (term, Rule("replace", new) if new.strip() else Rule("block")) for term, new in file.replace.items()
-    ]
-    rules: dict[str, Rule] = {}
-    for term, rule in given:
-        said = " ".join(word.text for word in view(term))
-        if not said or SOMEONE in said.split():
-            raise TameezError(
-                f"{path}: the term {term!r} is empty, or a handle or link. Give words or emoji."
-            )
-        if rules.setdefault(said, rule) != rule:
-            raise TameezError(f"{path} has two rules for {term!r}. Keep one.")
-    return rules
-
-
-def _read(path: Path) -> _File:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(_LARGEST_FILE + 1)
-        if len(raw) > _LARGEST_FILE:
-            raise TameezError(f"{path} is over 5 MB, which is too large for a file of terms. Check the path.")
-        return msgspec.convert(tomllib.loads(_decoded(raw)), _File)
-    except OSError as error:
-        raise TameezError(f"Cannot read the terms in {path}: {error.strerror}. Check the path.") from error
-    except (ValueError, msgspec.ValidationError) as error:
-        raise TameezError(f"{path} is not a valid file of terms: {error}. {_EXAMPLE}") from error
-
-
-def _decoded(raw: bytes) -> str:
-    try:
-        return raw.decode(json.detect_encoding(raw))
-    except UnicodeDecodeError:
-        return raw.decode("cp1252")  # as older Windows editors save

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,11 +14,18 @@ from tameez.runtime.glosses import Glosses
 from tameez.runtime.ngrams import NGRAMS, NGramModel
 from tameez.runtime.thresholds import checked_thresholds
 from tameez.text.sentences import sentences
-from tameez.text.view import SOMEONE, Word, reading
+from tameez.text.view import Word, reading
 
 FIRST_STAGE = "first-stage"
 IN_FLOATS = "classifier-floats"  # the graph for a GPU, where ONNX Runtime has no int8 product
 _FEW_PARTS = 4
+
+
+class _Encoded(NamedTuple):
+    """A text as both stages take it."""
+
+    ids: list[int]
+    ngram_logits: np.ndarray | None
 
 
 class Classifier:
@@ -58,50 +66,53 @@ class Classifier:
 
     def post_scores(self, text: str, words: list[Word], *, quick: bool = True) -> dict[str, float]:
         """As `scores`. A long post is read by sentence too, or harmless lines would drown a short threat."""
-        normalised = reading(words)
-        ids = self._ids(normalised)
-        if quick and (cleared := self._cleared(normalised, ids)) is not None:
+        post, window = self._encoded(reading(words)), self._config.window
+        if quick and (cleared := self._cleared(post)):
             return cleared
-        logits = _worst(self._by_window(normalised, ids))
-        if len(ids) > self._config.window:
-            parts = [reading(part) for part in sentences(text, words)]
-            found = [self._by_window(part, self._ids(part)[: self._config.window]) for part in parts]
+        logits = _worst(self._by_window(post))
+        if len(post.ids) > window:
+            parts = (self._encoded(reading(part)) for part in sentences(text, words))
+            found = [self._by_window(part._replace(ids=part.ids[:window])) for part in parts]
             logits = np.maximum(logits, _worst(np.concatenate(found)))
         return self._probabilities(logits)
 
     def scores(self, normalised: str) -> dict[str, float]:
         """The full model's probabilities for a normalised text. A long one scores as its worst window."""
-        return self._probabilities(_worst(self._by_window(normalised, self._ids(normalised))))
+        return self._full_scores(self._encoded(normalised))
 
     def quick_scores(self, normalised: str) -> dict[str, float]:
         """As `scores`, or the first stage's where it clears the text."""
-        return self._cleared(normalised, self._ids(normalised)) or self.scores(normalised)
+        text = self._encoded(normalised)
+        return self._cleared(text) or self._full_scores(text)
 
     def flags(self, scores: Mapping[str, float]) -> list[str]:
         return [name for name, threshold in self.thresholds.items() if scores[name] >= threshold]
 
-    def _ids(self, normalised: str) -> list[int]:
-        glossed = self._glosses.applied(normalised, self._tokenizer)
-        return self._tokenizer.encode(glossed or SOMEONE, add_special_tokens=False).ids
+    def _encoded(self, normalised: str) -> _Encoded:
+        ngram_logits = self._ngrams.logits(normalised) if self._ngrams else None
+        return _Encoded(self._glosses.token_ids(normalised, self._tokenizer), ngram_logits)
 
-    def _cleared(self, normalised: str, ids: list[int]) -> dict[str, float] | None:
+    def _full_scores(self, text: _Encoded) -> dict[str, float]:
+        return self._probabilities(_worst(self._by_window(text)))
+
+    def _cleared(self, text: _Encoded) -> dict[str, float] | None:
         """The first stage's scores, if it is sure that the full model would raise no flag."""
-        stage = self._config.first_stage
-        if not (self._first_stage and stage and self._ngrams) or len(ids) > self._config.window:
+        stage, (ids, ngram_logits) = self._config.first_stage, text
+        if not (self._first_stage and stage) or ngram_logits is None or len(ids) > self._config.window:
             return None
         tokens = np.array([ids], dtype=np.int64)
-        feed = {"ids": tokens, "mask": np.ones_like(tokens), "ngrams": self._ngrams.logits(normalised)[None]}
+        feed = {"ids": tokens, "mask": np.ones_like(tokens), "ngrams": ngram_logits[None]}
         logits = self._first_stage[0].run(None, feed)[0][0]
         if logits[-1] >= stage.bar:
             return None
         scores = self._probabilities(logits[:-1].astype(float))
         return None if self.flags(scores) else scores
 
-    def _by_window(self, normalised: str, ids: list[int]) -> np.ndarray:
+    def _by_window(self, text: _Encoded) -> np.ndarray:
         """Calibrated logits (windows, labels)."""
-        logits = np.array([self._logits(tuple(window)) for window in windows(ids, self._config.window)])
-        if self._ngrams:
-            logits += self._config.ngram_share * (self._ngrams.logits(normalised) - logits)
+        logits = np.array([self._logits(tuple(ids)) for ids in windows(text.ids, self._config.window)])
+        if text.ngram_logits is not None:
+            logits += self._config.ngram_share * (text.ngram_logits - logits)
         return logits * self._scale + self._shift
 
     def _probabilities(self, logits: np.ndarray) -> dict[str, float]:

@@ -8,6 +8,7 @@ from tokenizers import Tokenizer
 
 from tameez.runtime.folder import ModelFolder
 from tameez.text.respelling import skeleton
+from tameez.text.view import SOMEONE
 
 GLOSSES = "glosses.json"
 _LATIN_WORD = re.compile("[a-z]{5,}")  # a shorter one shares its skeleton with too many others
@@ -31,6 +32,10 @@ class Glosses(msgspec.Struct, frozen=True):
 
     def as_files(self) -> dict[str, bytes]:
         return {GLOSSES: msgspec.json.encode(self)} if self else {}
+
+    def token_ids(self, normalised: str, tokenizer: Tokenizer) -> list[int]:
+        """What an encoder is given. A head needs one token at least, so no words read as a handle does."""
+        return tokenizer.encode(self.applied(normalised, tokenizer) or SOMEONE, add_special_tokens=False).ids
 
     def applied(self, normalised: str, tokenizer: Tokenizer) -> str:
         if not self:

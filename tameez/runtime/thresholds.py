@@ -7,6 +7,8 @@ from tameez.errors import TameezError
 
 
 def checked_thresholds(given: Mapping[str, float] | None, labels: Collection[str]) -> dict[str, float]:
+    if not isinstance(given, Mapping | None):
+        raise TameezError(f"Thresholds are set by label. Give a dict with any of: {', '.join(labels)}.")
     for name, threshold in (given or {}).items():
         if name not in labels:
             raise TameezError(f"There is no label {name!r}. Choose from: {', '.join(labels)}.")

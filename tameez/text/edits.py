@@ -23,6 +23,12 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*pieces, text[position:]])
 
 
+def edited_part(text: str, start: int, end: int, edits: Iterable[Edit]) -> str:
+    """`text[start:end]` after edits inside it, whose positions are in the whole of `text`."""
+    moved = (Edit(edit.start - start, edit.end - start, edit.replacement) for edit in edits)
+    return apply_edits(text[start:end], moved)
+
+
 def composed(text: str, first: list[Edit], second: list[Edit]) -> list[Edit]:
     """Edits of `text` that do as `first` and then `second`, whose positions are in what `first` gives."""
     if not (first and second):

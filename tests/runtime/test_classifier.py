@@ -31,3 +31,6 @@ def test_thresholds_replace_the_models_own(tiny_classifier):
         Classifier(tiny_classifier, {"hate": 0.5})
     with pytest.raises(TameezError, match="from 0 to 1"):
         Classifier(tiny_classifier, {"offensive": 50})
+    for bare in (0.5, 0):
+        with pytest.raises(TameezError, match="set by label"):
+            Classifier(tiny_classifier, bare)

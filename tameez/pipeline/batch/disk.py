@@ -1,6 +1,7 @@
 """Keeping an output safe from a second run and from a crash."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -26,13 +27,13 @@ class OutputLock:
                 f"Another run is writing {self._output}. Wait for it, or choose another output."
             ) from None
 
-    def release(self) -> None:
+    def release(self, *, remove_folder: bool) -> None:
+        """A folder that holds anything but the lock stays."""
         self._lock.release()
-
-    def remove_folder(self) -> None:
-        """After `release`. It fails with an OSError if the folder holds anything else."""
-        (self._folder / LOCK).unlink(missing_ok=True)
-        self._folder.rmdir()
+        if remove_folder:
+            with suppress(OSError):
+                (self._folder / LOCK).unlink(missing_ok=True)
+                self._folder.rmdir()
 
 
 def move_whole(draft: Path, path: Path) -> None:

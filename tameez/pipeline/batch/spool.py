@@ -43,11 +43,7 @@ class Spool:
     def __exit__(self, *_: object) -> None:
         self._close()
         shutil.rmtree(self._scratch, ignore_errors=True)
-        finished = not self.holds_run()
-        self._lock.release()
-        if finished:
-            with suppress(OSError):
-                self._lock.remove_folder()
+        self._lock.release(remove_folder=not self.holds_run())
 
     def holds_run(self) -> bool:
         return self._header.exists()

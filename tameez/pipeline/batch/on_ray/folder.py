@@ -40,10 +40,9 @@ class ShardFolder:
         is_empty = not self._shards()
         if is_empty:  # So that the mended command needs no --force.
             self._discard()
-        self._lock.release()
+        self._lock.release(remove_folder=is_empty)
         if is_empty:
             with suppress(OSError):
-                self._lock.remove_folder()
                 self.path.rmdir()
 
     def earlier_run(self) -> Summary | None:
