@@ -7,8 +7,8 @@ from itertools import pairwise
 import pandas as pd
 
 from tameez.corpora.splits import DEV_PERCENT, PublicCorpora
-from tameez.corpora.tables import WRITTEN_FOLDER, written_table
-from tameez.text.edits import Edit, apply_edits
+from tameez.corpora.written_tables import written_table
+from tameez.text.edits import Edit, apply_edits, edited_part
 from tameez.text.sentences import sentences
 from tameez.text.view import view
 
@@ -22,7 +22,7 @@ def edited_posts(name: str, corpora: PublicCorpora) -> pd.DataFrame:
     their corpora, and the dev split is carved from those.
     """
     parts = []
-    for corpus, rows in written_table(EDITED[name], WRITTEN_FOLDER).groupby("corpus"):
+    for corpus, rows in written_table(EDITED[name]).groupby("corpus"):
         parts.append(rows.merge(corpora.rows(str(corpus), "train")[["row", "text", "fingerprint"]], on="row"))
     table = pd.concat(parts, ignore_index=True).drop_duplicates("fingerprint")
     table["edits"] = table["edits"].map(_parsed)
@@ -51,12 +51,8 @@ def _changed_sentences(text: str, edits: list[Edit]) -> Iterator[tuple[str, str]
     starts = [sentence[0].start for sentence in sentences(text, view(text))[1:]]
     cuts = [0, *(at for at in starts if not any(edit.start < at < edit.end for edit in edits)), len(text)]
     for start, end in pairwise(cuts):
-        inside = [
-            Edit(edit.start - start, edit.end - start, edit.replacement)
-            for edit in edits
-            if start <= edit.start < end
-        ]
-        civil = apply_edits(text[start:end], inside)
+        inside = [edit for edit in edits if start <= edit.start < end]
+        civil = edited_part(text, start, end, inside)
         if inside and any(map(str.isalpha, civil)):
             yield text[start:end].strip(), civil.strip()
 

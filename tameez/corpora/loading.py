@@ -13,9 +13,10 @@ from tameez.corpora.own.pairs import holds_pairs, own_pairs
 from tameez.corpora.own.posts import own_posts
 from tameez.corpora.own.table import read_table
 from tameez.corpora.prepare.folder import MANIFEST, load_corpus
-from tameez.corpora.public import ALL_SPLITS, GOLD, PAIR_CORPORA, public_labelled, public_pairs
+from tameez.corpora.public import GOLD, PAIR_CORPORA, public_labelled, public_pairs
 from tameez.corpora.sources import source as described
-from tameez.corpora.splits import PublicCorpora, Split
+from tameez.corpora.split_names import SPLITS, Split, check_splits
+from tameez.corpora.splits import PublicCorpora
 from tameez.corpora.tables import TABLES
 from tameez.errors import TameezError
 
@@ -29,12 +30,13 @@ def load_posts(
     label_columns: Sequence[str] = (),
     harmless: str | None = None,
     corpora: Path | None = None,
-    splits: Sequence[Split] = ALL_SPLITS,
+    splits: Sequence[Split] = SPLITS,
 ) -> Labelled:
     """Labelled posts. `harmless` is the class that is no abuse; `corpora` is a local copy of the public ones.
 
     A table with no split column is split 80/10/10, or is all test if no other split is asked for.
     """
+    check_splits(splits)
     label_columns = [label_columns] if isinstance(label_columns, str) else label_columns
     if name := _public_name(source, splits, text_column or label_columns or harmless):
         data = (
@@ -43,6 +45,8 @@ def load_posts(
             else public_labelled(name, PublicCorpora(corpora), splits)
         )
     elif _is_prepared(source):
+        if text_column or label_columns:
+            raise TameezError(f"{source} is a prepared corpus, with fixed columns. Leave those options out.")
         data = _prepared(Path(source), harmless, splits)
     else:
         data = own_posts(read_table(Path(source), text_column), label_columns, harmless, splits)
@@ -55,9 +59,10 @@ def load_pairs(
     text_column: str | None = None,
     civil_column: str | None = None,
     corpora: Path | None = None,
-    splits: Sequence[Split] = ALL_SPLITS,
+    splits: Sequence[Split] = SPLITS,
 ) -> Pairs:
     """Rude texts with their civil rewrites, split as `load_posts` splits."""
+    check_splits(splits)
     name = _public_name(source, splits, text_column or civil_column)
     if name in PAIR_CORPORA:
         data = public_pairs(name, PublicCorpora(corpora), splits)
@@ -79,8 +84,6 @@ def has_pairs(source: str | Path, *, text_column: str | None = None) -> bool:
 
 def _public_name(source: str | Path, splits: Sequence[Split], column_options: object) -> str | None:
     """A Path is always a file or a folder, and so is "./olid"."""
-    if not set(splits) <= set(ALL_SPLITS):
-        raise TameezError(f"The splits are {', '.join(ALL_SPLITS)}, not {splits!r}. Give a list of those.")
     if not isinstance(source, str) or source not in (*GOLD, *PAIR_CORPORA):
         if not str(source) or not Path(source).exists():
             names = ", ".join(sorted([*GOLD, *PAIR_CORPORA]))

@@ -6,9 +6,9 @@ import pandas as pd
 
 from tameez.corpora.datasets import Labelled, Pairs
 from tameez.corpora.labels import RULES, Rule, apply_rules
-from tameez.corpora.splits import PublicCorpora, Split
+from tameez.corpora.split_names import SPLITS, Split
+from tameez.corpora.splits import PublicCorpora
 
-ALL_SPLITS: tuple[Split, ...] = ("train", "dev", "test")
 PAIR_CORPORA = ("paradetox", "paradetox-pilot", "mukherjee-hi")
 
 _ULI = {"offensive": Rule("l3 == 1", "l3 == 0"), "sexist": RULES["uli-en"]["sexist"]}
@@ -37,13 +37,13 @@ GOLD: dict[str, dict[str, Rule]] = {
 }
 
 
-def public_labelled(name: str, corpora: PublicCorpora, splits: Sequence[Split] = ALL_SPLITS) -> Labelled:
+def public_labelled(name: str, corpora: PublicCorpora, splits: Sequence[Split] = SPLITS) -> Labelled:
     """`name` is a key of GOLD. Asking for the test split alone needs no other corpus's files."""
     parts = [apply_rules(GOLD[name], corpora.rows(name, split)).assign(split=split) for split in splits]
     return Labelled(pd.concat(parts, ignore_index=True).assign(corpus=name), tuple(GOLD[name]))
 
 
-def public_pairs(name: str, corpora: PublicCorpora, splits: Sequence[Split] = ALL_SPLITS) -> Pairs:
+def public_pairs(name: str, corpora: PublicCorpora, splits: Sequence[Split] = SPLITS) -> Pairs:
     """`name` is one of PAIR_CORPORA. ParaDetox's test split is paradetox-pilot."""
     parts = []
     for split in splits:

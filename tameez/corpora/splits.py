@@ -3,21 +3,21 @@
 import zlib
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 import pandas as pd
 
 from tameez.corpora.sources import fetch, source
-from tameez.corpora.tables import TABLES, WRITTEN, WRITTEN_FOLDER
+from tameez.corpora.split_names import Split
+from tameez.corpora.tables import TABLES
+from tameez.corpora.written_tables import WRITTEN_TABLES
 from tameez.errors import TameezError
 from tameez.text.fingerprint import fingerprint
 
-Split = Literal["train", "dev", "test"]
 DEV_PERCENT = 8
 
 
 class PublicCorpora:
-    """The tables of tables.py, from `folder`, TAMEEZ_CORPORA or the download cache."""
+    """The public tables, from `folder`, TAMEEZ_CORPORA or the download cache, and the model-written ones."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
@@ -39,31 +39,37 @@ class PublicCorpora:
     @cached_property
     def _held_out(self) -> dict[str, set[str]]:
         held_out: dict[str, set[str]] = {"dev": set(), "test": set()}
-        for table in map(self._table, TABLES):
+        for table in map(self._table, [*TABLES, *WRITTEN_TABLES]):
             for split, fingerprints in held_out.items():
                 rows = table[table["split"] == split]
                 fingerprints.update(rows["fingerprint"], map(fingerprint, rows.get("civil", ())))
         return held_out
 
     def _table(self, name: str) -> pd.DataFrame:
-        if name not in TABLES:
-            raise TameezError(f"There is no corpus called {name!r}. Choose from: {', '.join(TABLES)}.")
         if name not in self._tables:
-            self._tables[name] = self._read(name)
+            self._tables[name] = _written(name) if name in WRITTEN_TABLES else self._published(name)
         return self._tables[name]
 
-    def _read(self, name: str) -> pd.DataFrame:
+    def _published(self, name: str) -> pd.DataFrame:
+        if name not in TABLES:
+            names = ", ".join([*TABLES, *WRITTEN_TABLES])
+            raise TameezError(f"There is no corpus called {name!r}. Choose from: {names}.")
         corpus, read = TABLES[name]
-        is_written = corpus == WRITTEN
-        table = read(WRITTEN_FOLDER if is_written else fetch(corpus, self._folder))
-        table = table.dropna(subset="text").reset_index(drop=True).astype({"text": str})
-        table["row"] = table.index
-        table["fingerprint"] = table["text"].map(fingerprint)
-        if "split" not in table:
-            table["split"] = "train" if is_written or source(corpus).use == "train" else "test"
-        # Model-written rows come in look-alike sets, so a dev split of them would flatter.
-        if not is_written and not (table["split"] == "dev").any():
+        table = _with_keys(read(fetch(corpus, self._folder)), usual_split=source(corpus).use)
+        if not (table["split"] == "dev").any():
             # By hash, so that a text is on the same side in every corpus and on every machine.
             drawn = table["fingerprint"].map(lambda text: zlib.crc32(text.encode()) % 100 < DEV_PERCENT)
             table.loc[drawn & (table["split"] == "train"), "split"] = "dev"
         return table
+
+
+def _written(name: str) -> pd.DataFrame:
+    """Model-written rows come in look-alike sets, so no dev split is carved from them: it would flatter."""
+    return _with_keys(WRITTEN_TABLES[name](), usual_split="train")
+
+
+def _with_keys(table: pd.DataFrame, usual_split: Split) -> pd.DataFrame:
+    table = table.dropna(subset="text").reset_index(drop=True).astype({"text": str})
+    table["row"] = table.index
+    table["fingerprint"] = table["text"].map(fingerprint)
+    return table if "split" in table else table.assign(split=usual_split)

@@ -3,15 +3,12 @@
 `split` is the publisher's where there is one. splits.py carves the missing ones.
 """
 
-import csv
 import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
-
-from tameez.corpora.templates import filled, filled_pairs
 
 
 def _joined(read: Callable[[str], pd.DataFrame], **split_by_name: str) -> pd.DataFrame:
@@ -164,25 +161,6 @@ def _rewrites(file: str, separator: str, folder: Path) -> pd.DataFrame:
     return table.rename(columns={"toxic_comment": "text", "civil_comment": "civil"})
 
 
-def written_table(file: str, folder: Path) -> pd.DataFrame:
-    table = pd.read_csv(folder / file, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
-    return table.rename(columns={"rude": "text"})
-
-
-def _templates(language: str, folder: Path) -> pd.DataFrame:
-    templates, fillers = (
-        written_table(f"{name}-{language}.tsv", folder) for name in ("templates", "fillers")
-    )
-    return filled(templates, fillers, times=12, in_hindi=language == "hi")
-
-
-def _rewrite_templates(folder: Path) -> pd.DataFrame:
-    return filled_pairs(written_table("rewrite-templates.tsv", folder), times=8)
-
-
-WRITTEN = "written"  # the model-written data inside the package
-WRITTEN_FOLDER = Path(__file__).with_name(WRITTEN)
-
 # table name: (the corpus that holds its files, its reader)
 TABLES: dict[str, tuple[str, Callable[[Path], pd.DataFrame]]] = {
     "uli-en": ("uli", partial(_uli, "en")),
@@ -212,10 +190,4 @@ TABLES: dict[str, tuple[str, Callable[[Path], pd.DataFrame]]] = {
         partial(_rewrites, "parallel_detoxification_dataset_small.tsv", "\t"),
     ),
     "mukherjee-hi": ("mukherjee-hi", partial(_rewrites, "hi_parallel_detoxification.test.csv", ",")),
-    "written-contrasts": (WRITTEN, partial(written_table, "contrasts.tsv")),
-    "written-rewrites": (WRITTEN, partial(written_table, "rewrites.tsv")),
-    "written-rewrite-templates": (WRITTEN, _rewrite_templates),
-    "written-templates-en": (WRITTEN, partial(_templates, "en")),
-    "written-templates-hi": (WRITTEN, partial(_templates, "hi")),
-    "behaviours": (WRITTEN, partial(written_table, "behaviours.tsv")),
 }

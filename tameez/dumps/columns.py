@@ -51,15 +51,26 @@ def find_columns(
     """Return the names of the text column and of the id column (None if there is none), as in `names`.
 
     Each sample row is a mapping by name, or a sequence in the order of `names`; a hundred rows are plenty.
-    A column is asked for by its name in any letter case, or by its position from 1. Where the text column
-    is in doubt, a TameezError lists the candidates.
+    Where the text column is in doubt, a TameezError lists the candidates.
     """
     rows = [row if isinstance(row, Mapping) else dict(zip(names, row, strict=False)) for row in sample_rows]
     columns = {name: [cell for row in rows if (cell := _cell_text(row.get(name)))] for name in names}
-    text = _text_column(columns) if text_column is None else _asked_for(text_column, names, "--text-column")
+    text = _text_column(columns) if text_column is None else asked_for(text_column, names, "--text-column")
     if id_column is not None:
-        return text, _asked_for(id_column, names, "--id-column")
+        return text, asked_for(id_column, names, "--id-column")
     return text, _id_column({name: cells for name, cells in columns.items() if name != text})
+
+
+def asked_for(wanted: str, names: Sequence[Any], option: str) -> Any:
+    """A column by its name in any letter case, or by its position from 1. `option` is what asked for it."""
+    if wanted in names:
+        return wanted
+    alike = [name for name in names if plain_name(name) == plain_name(wanted)]
+    if len(alike) == 1:
+        return alike[0]
+    if not alike and str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise TameezError(f"There is no column {wanted!r}. Give {option} one of: {listed(alike or names)}.")
 
 
 def text_columns(found: Any, names: Sequence[Any]) -> list[Any]:
@@ -85,6 +96,17 @@ def unnamed_column(position: int) -> str:
     return f"column_{position}"
 
 
+def quoted(name: object) -> str:
+    """A user's name or cell, as a message shows it."""
+    return repr(str(name)[:60])
+
+
+def listed(names: Iterable[object]) -> str:
+    shown = list(map(quoted, names))
+    more = len(shown) - _LISTED_NAMES
+    return ", ".join(shown[:_LISTED_NAMES]) + (f" and {more} more" if more > 0 else "")
+
+
 def is_prose(cell: str) -> bool:
     """Whether a cell holds running words, and no date, link, list or single token."""
     words = cell[:200].split()
@@ -104,17 +126,6 @@ def _cell_text(cell: object) -> str:
     return "" if cell != cell else str(cell)
 
 
-def _asked_for(wanted: str, names: Sequence[Any], option: str) -> Any:
-    if wanted in names:
-        return wanted
-    alike = [name for name in names if plain_name(name) == plain_name(wanted)]
-    if len(alike) == 1:
-        return alike[0]
-    if not alike and str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
-        return names[int(wanted) - 1]
-    raise TameezError(f"There is no column {wanted!r}. Give {option} one of: {_listed(alike or names)}.")
-
-
 def _text_column(columns: dict[Any, list[str]]) -> Any:
     if _OUR_TEXT in columns:
         return _OUR_TEXT
@@ -131,7 +142,7 @@ def _text_column(columns: dict[Any, list[str]]) -> Any:
     if by_name or len(columns) == 1:
         return (by_name or list(columns))[0]
     raise TameezError(
-        f"No column looks like the text of posts. Give --text-column one of: {_listed(list(columns))}."
+        f"No column looks like the text of posts. Give --text-column one of: {listed(columns)}."
     )
 
 
@@ -154,7 +165,7 @@ def _the_one(candidates: list[Any], columns: dict[Any, list[str]]) -> Any:
     if all(columns[name] == columns[candidates[0]] for name in candidates):
         return candidates[0]
     raise TameezError(
-        f"More than one column could hold the posts. Give --text-column one of: {_listed(candidates)}."
+        f"More than one column could hold the posts. Give --text-column one of: {listed(candidates)}."
     )
 
 
@@ -176,8 +187,3 @@ def _holds_ids(name: str, cells: list[str]) -> bool:
         return True
     shortest = 8 if _UNNAMED.fullmatch(name) else 15
     return all(cell.isdecimal() and shortest <= len(cell) <= 20 for cell in cells)
-
-
-def _listed(names: Sequence[Any]) -> str:
-    shown = ", ".join(repr(str(name)[:60]) for name in names[:_LISTED_NAMES])
-    return shown if len(names) <= _LISTED_NAMES else f"{shown} and {len(names) - _LISTED_NAMES} more"

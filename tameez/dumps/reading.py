@@ -67,11 +67,8 @@ class Dump:
         self.fraction_read = None if self._has_pipe else 0.0
         without_posts = []
         for source in self._inputs:
-            context, notices, size = (
-                self._context(source.name, on_warning=self._warn),
-                self.notices,
-                source.size,
-            )
+            context = self._context(source.name, on_warning=self._warn)
+            notices, size = self.notices, source.size
             tally, has_posts = context.tally, False
             for post in _posts(source, context):
                 has_posts = True

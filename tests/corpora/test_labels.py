@@ -3,6 +3,7 @@ import pytest
 
 from tameez.corpora.labels import LABELS, RULES, labelled
 from tameez.corpora.tables import TABLES
+from tameez.corpora.written_tables import WRITTEN_TABLES
 
 MILD, RUDE = "the bus is late", "the fucking bus is late"
 
@@ -36,7 +37,7 @@ def test_what_a_row_teaches(corpus, row, expected):
 
 
 def test_no_test_only_corpus_has_rules_for_training():
-    assert set(TABLES) - set(RULES) == {
+    assert {*TABLES, *WRITTEN_TABLES} - set(RULES) == {
         "behaviours",
         "hatecheck",
         "hatecheck-hin",

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tameez.corpora import sources
-from tameez.corpora.tables import TABLES, WRITTEN
+from tameez.corpora.tables import TABLES
 from tameez.errors import TameezError
 
 CONTENT = b"text,label\nhello,0\n"
@@ -80,4 +80,4 @@ def test_every_file_is_pinned_to_a_commit_and_every_table_has_a_source():
         for file in source.files:
             assert re.fullmatch(r"[^/]+/[^/]+/[0-9a-f]{40}/.+", file.origin)
             assert re.fullmatch("[0-9a-f]{64}", file.sha256)
-    assert {corpus for corpus, _ in TABLES.values()} <= {*sources.catalogue(), WRITTEN}
+    assert {corpus for corpus, _ in TABLES.values()} <= set(sources.catalogue())

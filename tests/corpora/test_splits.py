@@ -3,6 +3,7 @@ import pytest
 
 from tameez.corpora import splits
 from tameez.corpora.loading import has_pairs, load_pairs, load_posts
+from tameez.corpora.memes.loading import load_memes
 from tameez.corpora.mixture import labelled_mixture
 from tameez.corpora.splits import PublicCorpora
 from tameez.corpora.tables import TABLES
@@ -41,6 +42,7 @@ def published(monkeypatch):
     fetched = []
     readers = {name: (TABLES[name][0], lambda _, table=table: table.copy()) for name, table in tables.items()}
     monkeypatch.setattr(splits, "TABLES", readers)
+    monkeypatch.setattr(splits, "WRITTEN_TABLES", {})
     monkeypatch.setattr(splits, "fetch", lambda corpus, folder: fetched.append(corpus))
     return fetched
 
@@ -95,3 +97,10 @@ def test_names_are_known_as_pairs_or_posts(published):
 def test_a_corpus_that_cannot_serve_is_refused(published, load, name, options, message):
     with pytest.raises(TameezError, match=message):
         load(name, **options)
+
+
+@pytest.mark.parametrize("load", [load_posts, load_pairs, load_memes])
+@pytest.mark.parametrize("asked", ["test", [], ["validation"]])
+def test_every_loader_says_which_splits_there_are(load, asked, tmp_path):
+    with pytest.raises(TameezError, match="The splits are train, dev, test"):
+        load(tmp_path, splits=asked)

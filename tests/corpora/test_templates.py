@@ -5,8 +5,8 @@ import pytest
 
 from tameez.corpora.edited import edited_posts, edited_sentences
 from tameez.corpora.splits import PublicCorpora
-from tameez.corpora.tables import TABLES, WRITTEN_FOLDER, written_table
 from tameez.corpora.templates import filled, filled_pairs
+from tameez.corpora.written_tables import WRITTEN_TABLES, written_table
 from tameez.text.fingerprint import fingerprint
 
 FILLERS = pd.DataFrame(
@@ -30,7 +30,7 @@ def test_a_hindi_template_is_filled_in_both_scripts_with_one_filler_throughout()
 
 @pytest.mark.parametrize("language", ["en", "hi"])
 def test_the_packages_templates_fill_whole(language):
-    table = TABLES[f"written-templates-{language}"][1](WRITTEN_FOLDER)
+    table = WRITTEN_TABLES[f"written-templates-{language}"]()
     assert not table["text"].str.contains(r"[][{}|]").any()
     assert set(re.findall(r"\w+", " ".join(table["labels"].unique()))) == {
         "offensive",
@@ -42,8 +42,11 @@ def test_the_packages_templates_fill_whole(language):
 
 def test_the_behaviour_suite_is_kept_out_of_training(monkeypatch):
     names = ("behaviours", "written-contrasts")
-    monkeypatch.setattr("tameez.corpora.splits.TABLES", {name: TABLES[name] for name in names})
-    case = written_table("behaviours.tsv", WRITTEN_FOLDER).query("split == 'test'")["text"].iloc[0]
+    monkeypatch.setattr("tameez.corpora.splits.TABLES", {})
+    monkeypatch.setattr(
+        "tameez.corpora.splits.WRITTEN_TABLES", {name: WRITTEN_TABLES[name] for name in names}
+    )
+    case = written_table("behaviours.tsv").query("split == 'test'")["text"].iloc[0]
     corpora = PublicCorpora()
     contrasts = corpora._table("written-contrasts")
     contrasts.loc[0, ["text", "fingerprint"]] = case, fingerprint(case)
@@ -95,6 +98,6 @@ def test_both_sides_of_a_pair_get_the_same_choices():
 
 
 def test_the_packages_pair_templates_fill_whole():
-    pairs = TABLES["written-rewrite-templates"][1](WRITTEN_FOLDER)
+    pairs = WRITTEN_TABLES["written-rewrite-templates"]()
     assert len(pairs) > 5000
     assert not (pairs["text"] + pairs["civil"]).str.contains(r"[][<>|]").any()

@@ -9,7 +9,7 @@ from msgspec import field
 
 from tameez.corpora.datasets import FEWEST_OF_A_CLASS
 from tameez.corpora.memes.dataset import Memes
-from tameez.corpora.splits import Split
+from tameez.corpora.split_names import Split
 from tameez.errors import TameezError
 from tameez.multimodal.models.recipes import CapsuleRecipe, ConstantinRecipe, MemeRecipe, OriolRecipe, Whole
 from tameez.training.recipes import Count, Schedule, Settings, checked

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from tameez.corpora.own.classes import is_harmless_name
-from tameez.corpora.prepare.cells import label_in, listed, split_in
+from tameez.corpora.prepare.cells import label_in, split_in
+from tameez.dumps.columns import listed, quoted
 from tameez.dumps.readers.images import images_in
 from tameez.dumps.reading import Dump
 from tameez.errors import TameezError
@@ -144,7 +145,7 @@ def _records(file: Path, *names: str, optional: Sequence[str] = ()) -> list[list
 def _known(cell: Any, names: Sequence[str], source: str) -> str:
     label = label_in(cell, source)
     if label is None or label not in names:
-        raise TameezError(f"{source}: unknown label {listed([cell])}. Give one of: {listed(names)}.")
+        raise TameezError(f"{source}: unknown label {quoted(cell)}. Give one of: {listed(names)}.")
     return label
 
 

@@ -10,9 +10,8 @@ import pandas as pd
 from tameez.corpora.memes.dataset import Memes
 from tameez.corpora.memes.layouts import read_layout
 from tameez.corpora.own.table import text_in
-from tameez.corpora.public import ALL_SPLITS
 from tameez.corpora.sources import local_folder
-from tameez.corpora.splits import Split
+from tameez.corpora.split_names import SPLITS, Split, check_splits
 from tameez.errors import TameezError
 from tameez.text.fingerprint import fingerprint
 
@@ -25,12 +24,13 @@ def load_memes(
     *,
     harmless: str | None = None,
     corpora: Path | None = None,
-    splits: Sequence[Split] = ALL_SPLITS,
+    splits: Sequence[Split] = SPLITS,
 ) -> Memes:
     """`source` is a folder, or a public corpus's name to look for in `corpora`.
 
     `harmless` is the class that is no abuse, where there is a folder for each class.
     """
+    check_splits(splits)
     folder = _folder_of(source, corpora)
     rows, classes, test_share = read_layout(folder, harmless)
     rows = rows.assign(sha256=rows["image"].map(_sha256), label=rows["label"].map(classes.index))

@@ -11,9 +11,8 @@ import regex
 
 from tameez.corpora.datasets import FEWEST_OF_A_CLASS
 from tameez.corpora.labels import rude_kinds
-from tameez.corpora.prepare.cells import label_in, listed
-from tameez.corpora.prepare.steps import MAX_CLASSES
-from tameez.dumps.columns import plain_name
+from tameez.corpora.prepare.cells import MAX_CLASSES, label_in
+from tameez.dumps.columns import listed, plain_name, quoted
 from tameez.errors import TameezError
 
 # Names are matched as `plain_name` spells them.
@@ -108,7 +107,7 @@ def _check_classes(classes: Classes, counts: Counter[str], named: str | None, fo
         if is_stray or is_mistyped or is_rare:
             others = listed(other for other, _ in counts.most_common() if other != value)
             raise TameezError(
-                f"{classes.sources[classes.values.index(value)]}: unknown label {listed([value])}, which "
+                f"{classes.sources[classes.values.index(value)]}: unknown label {quoted(value)}, which "
                 f"{count:,} row(s) have; the others have {others}. Correct it, or leave it blank."
             )
 

@@ -11,9 +11,8 @@ from tameez.corpora.own.classes import rude_share
 from tameez.corpora.own.posts import label_candidates
 from tameez.corpora.own.splits import complete_splits, rows_of
 from tameez.corpora.own.table import OwnTable, flaw_of, text_in
-from tameez.corpora.prepare.cells import listed
-from tameez.corpora.prepare.rows import Split
-from tameez.dumps.columns import is_prose, plain_name
+from tameez.corpora.split_names import Split
+from tameez.dumps.columns import is_prose, listed, plain_name
 from tameez.errors import TameezError
 
 _CIVIL = re.compile(

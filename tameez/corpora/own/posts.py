@@ -11,11 +11,10 @@ from tameez.corpora.datasets import Labelled
 from tameez.corpora.own.classes import ABUSE, GENERIC_NAME, Classes, is_harmless_name, is_yes_or_no, labels_of
 from tameez.corpora.own.splits import complete_splits, rows_of, split_column
 from tameez.corpora.own.table import OwnTable, text_in
-from tameez.corpora.prepare.cells import label_in, listed
+from tameez.corpora.prepare.cells import MAX_CLASSES, label_in
 from tameez.corpora.prepare.duplicates import drop_duplicates
-from tameez.corpora.prepare.rows import Split
-from tameez.corpora.prepare.steps import MAX_CLASSES
-from tameez.dumps.columns import plain_name
+from tameez.corpora.split_names import Split
+from tameez.dumps.columns import listed, plain_name
 from tameez.errors import TameezError
 
 # What collectors and this program add to a post has few values too.

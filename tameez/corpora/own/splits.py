@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from tameez.corpora.own.table import OwnTable, flaw_of
 from tameez.corpora.prepare.cells import split_in
-from tameez.corpora.prepare.rows import Row, Split, kept
+from tameez.corpora.prepare.rows import Row, kept
 from tameez.corpora.prepare.similarity import near_duplicate_groups
 from tameez.corpora.prepare.splitting import SHARES, assign_splits
-from tameez.dumps.columns import plain_name
+from tameez.corpora.split_names import Split
+from tameez.dumps.columns import plain_name, quoted
 from tameez.errors import TameezError
 from tameez.text.fingerprint import fingerprint
 from tameez.text.scripts import script_of
@@ -63,7 +64,7 @@ def _split_in(cell: object, column: str, source: str) -> Split | None:
         return split_in(cell, source)
     except TameezError:
         raise TameezError(
-            f"{source}: the split {str(cell)[:60]!r} is not train, dev or test. "
+            f"{source}: the split {quoted(cell)} is not train, dev or test. "
             f"Correct it, or rename the column {column!r} to have the rows split for you."
         ) from None
 

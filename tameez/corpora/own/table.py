@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tameez.corpora.prepare.cells import listed
 from tameez.corpora.prepare.rows import Reason
-from tameez.dumps.columns import plain_name, unnamed_column
+from tameez.dumps.columns import asked_for, unnamed_column
 from tameez.dumps.post import LONGEST_POST, Post
 from tameez.dumps.reading import Dump
 from tameez.dumps.writers.values import whole_characters
@@ -39,15 +38,7 @@ class OwnTable:
         return [post.fields.get(column) for post in self.posts]
 
     def column(self, wanted: str, option: str) -> str:
-        """A column by its name in any letter case, or by its position from 1."""
-        alike = [name for name in self.columns if plain_name(name) == plain_name(wanted)]
-        if wanted in alike or len(alike) == 1:
-            return wanted if wanted in alike else alike[0]
-        if not alike and wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns):
-            return self.columns[int(wanted) - 1]
-        raise TameezError(
-            f"There is no column {wanted!r}. Give {option} one of: {listed(alike or self.columns)}."
-        )
+        return asked_for(wanted, self.columns, option)
 
     def warn_of_dropped(self, reasons: list[str | None]) -> None:
         """`reasons` has an entry for each post, which is None where it was kept."""

@@ -1,15 +1,16 @@
 """Labels and splits from a user's columns, however they were typed or saved."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from tameez.corpora.prepare.rows import Split
-from tameez.dumps.columns import plain_name
+from tameez.corpora.split_names import Split
+from tameez.dumps.columns import listed, plain_name, quoted
 from tameez.dumps.post import Post
 from tameez.errors import TameezError
 
 SCORES = ("0", "1", "2")
+MAX_CLASSES = 50
 
 # "none" is missing from these since corpora use it for their harmless class.
 _BLANKS = ("", "-", "na", "n/a", "#n/a", "nan", "null", "\\n")
@@ -19,7 +20,6 @@ _SPLIT_NAMES: dict[str | None, Split] = {
     **dict.fromkeys(["dev", "development", "val", "valid", "validation"], "dev"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
-_MAX_LISTED = 30
 
 
 class NamedColumn:
@@ -58,7 +58,7 @@ def label_in(cell: Any, source: str) -> str | None:
     is_fraction = label and _NUMBER.fullmatch(label) and not label.removeprefix("-").isdecimal()
     if is_fraction or isinstance(cell, list | dict):
         raise TameezError(
-            f"{source}: the label {_shown(cell)} is not one class. Give each row a whole number or a name, "
+            f"{source}: the label {quoted(cell)} is not one class. Give each row a whole number or a name, "
             "or choose another --label-column."
         )
     return label
@@ -68,7 +68,7 @@ def score_in(cell: Any, source: str) -> str | None:
     score = _spelling(cell)
     if score is not None and score not in SCORES:
         raise TameezError(
-            f"{source}: the score {_shown(cell)} is not 0, 1 or 2. Correct it, or leave it blank."
+            f"{source}: the score {quoted(cell)} is not 0, 1 or 2. Correct it, or leave it blank."
         )
     return score
 
@@ -77,15 +77,10 @@ def split_in(cell: Any, source: str) -> Split | None:
     name = _spelling(cell)
     if name is not None and name not in _SPLIT_NAMES:
         raise TameezError(
-            f"{source}: the split {_shown(cell)} is not train, dev or test. "
+            f"{source}: the split {quoted(cell)} is not train, dev or test. "
             "Correct it, or leave out --split-column."
         )
     return _SPLIT_NAMES.get(name)
-
-
-def listed(names: Iterable[str]) -> str:
-    shown = list(map(_shown, names))
-    return ", ".join(shown[:_MAX_LISTED]) + (" and more" if len(shown) > _MAX_LISTED else "")
 
 
 def _spelling(cell: Any) -> str | None:
@@ -94,7 +89,3 @@ def _spelling(cell: Any) -> str | None:
     if _NUMBER.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
         return str(int(number))
     return None if text in _BLANKS else text
-
-
-def _shown(cell: Any) -> str:
-    return repr(str(cell)[:60])

@@ -8,8 +8,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from tameez.corpora.prepare.plot import draw
-from tameez.corpora.prepare.rows import SPLITS, Row, Split, kept
+from tameez.corpora.prepare.rows import Row, kept
 from tameez.corpora.prepare.statistics import Statistics, class_order
+from tameez.corpora.split_names import SPLITS, Split
 from tameez.dumps.writers.jsonl import write_jsonl
 from tameez.dumps.writers.values import whole_characters
 from tameez.errors import TameezError

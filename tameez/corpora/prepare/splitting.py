@@ -4,7 +4,8 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from tameez.corpora.prepare.rows import SPLITS, Row, Split
+from tameez.corpora.prepare.rows import Row
+from tameez.corpora.split_names import SPLITS, Split
 
 SHARES: dict[Split, float] = {"train": 0.8, "dev": 0.1, "test": 0.1}
 

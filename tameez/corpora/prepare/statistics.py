@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from tameez.corpora.prepare.rows import SPLITS, Reason, Row, kept
+from tameez.corpora.prepare.rows import Reason, Row, kept
 from tameez.corpora.prepare.splitting import groups_in
+from tameez.corpora.split_names import SPLITS
 
 ON_SHEET = "sheet"
 NO_LABEL = "(no label)"

@@ -6,14 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from tameez.corpora.prepare.cells import SCORES, NamedColumn, label_in, listed, split_in
+from tameez.corpora.prepare.cells import MAX_CLASSES, SCORES, NamedColumn, label_in, split_in
 from tameez.corpora.prepare.duplicates import drop_duplicates
 from tameez.corpora.prepare.folder import check_folder, save_corpus
-from tameez.corpora.prepare.rows import SPLITS, Row, kept
+from tameez.corpora.prepare.rows import Row, kept
 from tameez.corpora.prepare.sheet import check_sheet_path, key_of, read_scores, write_sheet
 from tameez.corpora.prepare.similarity import near_duplicate_groups
 from tameez.corpora.prepare.splitting import assign_splits, groups_in
 from tameez.corpora.prepare.statistics import Statistics, class_order, statistics_of
+from tameez.corpora.split_names import SPLITS
+from tameez.dumps.columns import listed, quoted
 from tameez.dumps.post import LONGEST_POST, Post
 from tameez.dumps.reading import Dump
 from tameez.dumps.writers.delimited import without_guard
@@ -22,7 +24,6 @@ from tameez.text.cleaning import Preset, clean
 from tameez.text.scripts import script_of
 
 LABEL_NAMES = ("label", "labels", "class", "score", "hate_score")
-MAX_CLASSES = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,7 +159,7 @@ def _check_labels(labels: NamedColumn, rows: Sequence[Row], asked_for: str | Non
     if not asked_for and "score" in labels.found.lower() and (strays := sorted(classes - set(SCORES))):
         source = next(row.source for row in rows if row.label == strays[0])
         raise TameezError(
-            f"{source}: the score {listed(strays[:1])} is not 0, 1 or 2. Correct it, "
+            f"{source}: the score {quoted(strays[0])} is not 0, 1 or 2. Correct it, "
             f"or confirm that such values are classes with --label-column {labels.found!r}."
         )
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 
@@ -17,7 +17,7 @@ _BESIDE_OUTPUT = re.compile(
     r"\.(?:jsonl|ndjson|[ct]sv|xlsx|parquet)\.(?:summary\.json$|partial/)", re.IGNORECASE
 )
 # Left by macOS, Spark and an open Excel.
-LITTER = re.compile(r"\.|~\$|__MACOSX$|_SUCCESS$|_(?:common_)?metadata$")
+_LITTER = re.compile(r"\.|~\$|__MACOSX$|_SUCCESS$|_(?:common_)?metadata$")
 _ARCHIVE_POSTS = re.compile(r"(?:community-)?tweets?(?:-part\d+)?\.js")
 _ARCHIVE_SIGNS = re.compile(r"(?:account|direct-messages?)\.js")
 # Direct messages, contacts, pictures and the viewer: never opened.
@@ -25,23 +25,26 @@ _ARCHIVE_REST = re.compile(r"\.(?:js|html)$|(?:^|/)(?:assets|\w+_media)/")
 _ARCHIVE_NOTES = re.compile(r"note-tweet(?:-part\d+)?\.js")
 
 
-def files_in_folder(folder: Path, warn: Callable[[str], None]) -> list[str]:
-    """The paths, relative to `folder`, of the files to read."""
+def visible_paths(folder: Path) -> Iterator[Path]:
+    """Whatever is no folder, at any depth, save hidden files and other programs' litter."""
 
     def refuse(error: OSError) -> None:
         raise TameezError(f"Cannot list {error.filename}: {error.strerror}. Check its permissions.")
 
-    found = []
     for parent, children, names in os.walk(folder, onerror=refuse):
-        children[:] = [child for child in children if not LITTER.match(child)]
-        paths = (Path(parent, name) for name in names)
-        found += [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
+        children[:] = filterfalse(_LITTER.match, children)
+        yield from (Path(parent, name) for name in filterfalse(_LITTER.match, names))
+
+
+def files_in_folder(folder: Path, warn: Callable[[str], None]) -> list[str]:
+    """The paths, relative to `folder`, of the files to read."""
+    found = [path.relative_to(folder).as_posix() for path in visible_paths(folder) if path.is_file()]
     return choose_files(found, lambda message: warn(f"{folder}: {message}"))
 
 
 def choose_files(paths: Iterable[str], warn: Callable[[str], None]) -> list[str]:
     """The data files among `paths`, with 2 before 10. Of an account archive, only the posts are chosen."""
-    visible = [path for path in paths if not any(map(LITTER.match, PurePosixPath(path).parts))]
+    visible = [path for path in paths if not any(map(_LITTER.match, PurePosixPath(path).parts))]
     visible = sorted(filterfalse(_BESIDE_OUTPUT.search, visible), key=natural_order)
     in_archive = any(_is(path, _ARCHIVE_POSTS, _ARCHIVE_SIGNS) for path in visible)
     chosen: list[str] = []

@@ -1,12 +1,10 @@
 """Which files are images."""
 
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 
-from tameez.dumps.readers.files import LITTER, natural_order
-from tameez.errors import TameezError
+from tameez.dumps.readers.files import natural_order, visible_paths
 
 # HEIC cannot be decoded, and is listed so that such a file is reported and not passed over.
 _SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"}
@@ -29,16 +27,10 @@ def is_image(path: Path) -> bool:
 
 def images_in(folder: Path, warn: Callable[[str], None]) -> list[Path]:
     """The images at any depth, with 2 before 10. Hidden files are passed over."""
-
-    def refuse(error: OSError) -> None:
-        raise TameezError(f"Cannot list {error.filename}: {error.strerror}. Check its permissions.")
-
     images: list[Path] = []
     others: list[Path] = []
-    for parent, children, names in os.walk(folder, onerror=refuse):
-        children[:] = [child for child in children if not LITTER.match(child)]
-        for path in (Path(parent, name) for name in names if not LITTER.match(name)):
-            (images if is_image(path) else others).append(path)
+    for path in visible_paths(folder):
+        (images if is_image(path) else others).append(path)
     if others:
         warn(f"{folder}: left out {len(others):,} file(s) that are not images, such as {min(others).name!r}.")
     return sorted(images, key=lambda path: natural_order(path.as_posix()))

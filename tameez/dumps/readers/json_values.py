@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tameez.dumps.readers import limits
+from tameez.dumps.writers.values import whole_characters
 
 # A comment line, or the code fence around JSON that was copied from a chat.
 COMMENT = r"(?:// |# )[^\r\n]{0,400}[\r\n]|```(?:jsonl?)?"
@@ -27,7 +28,6 @@ _LIST_START = re.compile(r'\[\s*[{"]')
 _NEXT_OBJECT = re.compile(r'[,\r\n]\s{0,200}(?=\{\s*")')
 _KEY = re.compile(r'"((?:[^"\\]|\\.){0,200})"\s*:\s*')
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _LOOK_AHEAD = 512
 
 
@@ -243,5 +243,5 @@ def _with_whole_characters(value: Any) -> Any:
     try:
         msgspec.json.encode(value)
     except UnicodeEncodeError:
-        return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+        return json.loads(whole_characters(json.dumps(value, ensure_ascii=False)))
     return value

@@ -20,7 +20,7 @@ _PARQUET = re.compile(rb"PAR1[\x00-\x08\x15-\x1f]")
 _UNPACK = "Unpack it and give the folder"
 _NOT_READ = [
     (rb"\xd0\xcf\x11\xe0", "an old or password-protected Office file. Save it as .xlsx or CSV"),
-    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", "an image. Give text, CSV, JSON, Excel or Parquet"),
+    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", "an image. Judge it with `tameez memes`, or give text"),
     (rb"%PDF-\d", "a PDF. Export the posts as text, CSV or JSON"),
     (rb"SQLite format 3\x00", "an SQLite database. Export the table of posts as CSV"),
     (rb"ARROW1\x00|FEA1\x00", "an Arrow or Feather file. Save it as Parquet"),

@@ -36,9 +36,8 @@ def is_tweet(record: Json) -> bool:
         return "full_text" in record["legacy"]
     is_snscrape = str(record.get("_type", "")).startswith("snscrape.")
     is_v2 = "author_id" in record and "id" in record and "text" in record
-    return (is_snscrape or is_v2 or not record.keys().isdisjoint(TWEET_FIELDS)) and _own_text(
-        record
-    ) is not None
+    has_own_fields = not record.keys().isdisjoint(TWEET_FIELDS)
+    return (is_snscrape or is_v2 or has_own_fields) and _own_text(record) is not None
 
 
 def whole_text(tweet: Json, page: dict[str, Json] | None = None) -> str | None:

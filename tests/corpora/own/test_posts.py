@@ -144,3 +144,10 @@ def test_a_prepared_folder_keeps_its_splits(table, texts, tmp_path):
         post.text for post in Dump(tmp_path / "corpus/test.jsonl")
     ]
     assert set(posts.table.query("threat == 1")["text"]) == set(texts[2::3])
+    with pytest.raises(TameezError, match="fixed columns"):
+        load_posts(tmp_path / "corpus", label_columns=["script"])
+
+
+def test_a_column_may_be_asked_for_by_a_number(table, texts):
+    path = table({"text": texts, "label": ["ok", "hate"], "spam": [0, 0, 1]})
+    assert load_posts(path, label_columns=[3]).labels == ("spam",)
