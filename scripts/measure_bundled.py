@@ -6,12 +6,12 @@ It needs the `train` extra. `tameez evaluate normalizer` gives the rewriting fig
 """
 
 import argparse
-from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
+from markdown_tables import print_table
 
 from tameez import Detoxifier
 from tameez.corpora.labels import apply_rules
@@ -46,12 +46,6 @@ def judged(name: str, arguments: argparse.Namespace) -> pd.DataFrame:
     return rows
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(f"\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
-    for row in rows:
-        print(f"| {' | '.join(f'{cell:.1f}' if isinstance(cell, float) else str(cell) for cell in row)} |")
-
-
 def score(scores: dict[str, float], label: str) -> float:
     return scores.get(label, max(scores.values(), default=0))
 
@@ -82,8 +76,8 @@ def labelled_tables(sets: dict[str, pd.DataFrame]) -> None:
                     *(f"{100 * gold[each].mean():.0f} / {100 * each[gold].mean():.0f}" for each in settings),
                 ]
             )
-    table(["test set, flag", "posts", "macro-F1 (95%)", "without the first stage", "accuracy"], main)
-    table(["precision / recall", "lenient: 0.8", "default", "strict: 0.2"], by_setting)
+    print_table(["test set, flag", "posts", "macro-F1 (95%)", "without the first stage", "accuracy"], main)
+    print_table(["precision / recall", "lenient: 0.8", "default", "strict: 0.2"], by_setting)
 
 
 def hate_check_tables(sets: dict[str, pd.DataFrame]) -> None:
@@ -96,7 +90,7 @@ def hate_check_tables(sets: dict[str, pd.DataFrame]) -> None:
         right = 100 * (has(rows["flags"], "hate") == hateful)
         return [title, f"{len(rows):,}", right.mean(), right[hateful].mean(), right[~hateful].mean()]
 
-    table(["accuracy", "cases", "all", "hateful", "not hateful"], (row(*group) for group in groups))
+    print_table(["accuracy", "cases", "all", "hateful", "not hateful"], (row(*group) for group in groups))
 
 
 def behaviour_table(rows: pd.DataFrame) -> None:
@@ -105,7 +99,7 @@ def behaviour_table(rows: pd.DataFrame) -> None:
     is_swap = rows["kind"] == "swap"
     swaps = rows[is_swap].sort_values("passed").drop_duplicates("set")
     kinds = pd.concat([rows[~is_swap], swaps]).groupby(["expected", "kind"])
-    table(
+    print_table(
         ["kind", "expected", "cases", "passed", "English", "Hinglish and Hindi"],
         (
             [
@@ -131,11 +125,11 @@ def share_tables(sets: dict[str, pd.DataFrame]) -> None:
         "HateCheck's threats and dehumanisation: rewritten": harmful == "rewritten",
         "Hinglish posts flagged only `offensive`: rewritten": hinglish == "rewritten",
     }
-    table(
+    print_table(
         ["share", "posts", "%"],
         ([title, f"{len(each):,}", 100 * each.mean()] for title, each in shares.items()),
     )
-    table(
+    print_table(
         ["first stage", "% of posts cleared", "full model's flags", "% kept"],
         (
             [name, 100 * rows["cleared"].mean(), f"{raised:,}", 100 * rows["flags"].map(len).sum() / raised]

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+from markdown_tables import print_table
 
 from tameez import Detoxifier
 from tameez.corpora.splits import PublicCorpora
@@ -37,10 +38,19 @@ def flagged_posts(names: tuple[str, ...], corpora: PublicCorpora) -> Iterator[di
             return
 
 
-def print_row(title: str, posts: pd.DataFrame) -> None:
+def row(title: str, posts: pd.DataFrame) -> list[object]:
     answers = posts.dropna(subset="output")[QUESTIONS].fillna(0)  # a blank is no pass
     shares = [posts["output"].isna().mean(), *answers.mean(), answers.min(axis=1).mean()]
-    print(f"| {title} | {len(posts)} | {len(answers)} |", *(f"{100 * share:.0f} |" for share in shares))
+    return [title, len(posts), len(answers), *(f"{100 * share:.0f}" for share in shares)]
+
+
+def table_rows(sheet: pd.DataFrame) -> Iterator[list[object]]:
+    for language, posts in sheet.groupby("language"):
+        yield row(str(language), posts)
+        for column in ("length", "script"):
+            for value, part in posts.groupby(column):
+                if 10 <= len(part) <= len(posts) - 10:
+                    yield row(f"{language}, {value}", part)
 
 
 def main() -> None:
@@ -54,16 +64,11 @@ def main() -> None:
             for language, names in SOURCES.items()
             for post in flagged_posts(names, corpora)
         ]
-        pd.DataFrame(rows).assign(**dict.fromkeys(QUESTIONS)).to_csv(sheet, index=False)
+        blank = pd.DataFrame(rows).assign(**dict.fromkeys(QUESTIONS))
+        blank.to_csv(sheet, index=False, encoding="utf-8-sig")  # without the mark, Excel garbles Hindi
         return
-    print("| posts | flagged | rewritten | % withheld | % civil | % faithful | % grammatical | % all three |")
-    print("|---|" + "--:|" * 7)
-    for language, posts in pd.read_csv(sheet).groupby("language"):
-        print_row(str(language), posts)
-        for column in ("length", "script"):
-            for value, part in posts.groupby(column):
-                if 10 <= len(part) <= len(posts) - 10:
-                    print_row(f"{language}, {value}", part)
+    shares = [f"% {name}" for name in ("withheld", *QUESTIONS, "all three")]
+    print_table(["posts", "flagged", "rewritten", *shares], table_rows(pd.read_csv(sheet)))
 
 
 if __name__ == "__main__":

@@ -17,13 +17,13 @@ from tameez import ClassifierRecipe, NormalizerRecipe, read_recipe, train_classi
 from tameez.classify.distilling import add_first_stage
 from tameez.corpora.made_pairs import pair_mixture
 from tameez.corpora.mixture import labelled_mixture
+from tameez.corpora.public import GOLD
 from tameez.corpora.splits import PublicCorpora
 from tameez.runtime.classifier import FIRST_STAGE
 from tameez.runtime.folder import CONFIG, copy_model
 
 ROOT = Path(__file__).parent.parent
 RECIPES = ROOT / "recipes"
-INDIAN_TWEETS = ["uli-en", "uli-hi", "bullyexplain"]
 WHOLE_SENTENCES = """
     goemotions phinc uli-en uli-hi trac1-en trac1-hi written-edits-en written-edits-hi written-rewrites
 """.split()
@@ -43,14 +43,15 @@ def normalizer(
     corpora: PublicCorpora,
     judge: Path,
     start: Path | None = None,
-    posts_of: Sequence[str] = (),
+    also_posts_of: Sequence[str] = (),
 ) -> Path:
+    """The recipe names the tables: a labelled corpus gives posts, and any other gives pairs."""
     if not (runs / name / CONFIG).exists():
         recipe = read_recipe(RECIPES / f"bundled-{name}.toml", NormalizerRecipe)
-        pairs = pair_mixture(
-            [each for each in recipe.schedule.rows_per_epoch if each not in INDIAN_TWEETS], corpora
-        )
-        posts = labelled_mixture(posts_of, corpora).merged() if posts_of else None
+        names = recipe.schedule.rows_per_epoch
+        pairs = pair_mixture([each for each in names if each not in GOLD], corpora)
+        labelled = [*also_posts_of, *(each for each in names if each in GOLD)]
+        posts = labelled_mixture(labelled, corpora).merged() if labelled else None
         train_normalizer(runs / name, recipe, pairs=pairs, posts=posts, classifier=judge, start_from=start)
     return runs / name
 
@@ -88,7 +89,7 @@ def main() -> None:
 
     model = normalizer("normalizer", runs, corpora, first)
     model = normalizer("normalizer-edits", runs, corpora, second, model, WHOLE_SENTENCES)
-    model = normalizer("normalizer-cycle", runs, corpora, final, model, INDIAN_TWEETS)
+    model = normalizer("normalizer-cycle", runs, corpora, final, model)
     copy_model(model, arguments.into / "normalizer")
 
 

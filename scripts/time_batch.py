@@ -24,6 +24,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from markdown_tables import print_table
 
 from tameez import load_posts
 from tameez.corpora.splits import PublicCorpora
@@ -86,13 +87,6 @@ def flags_in(output: Path, texts: Sequence[str]) -> dict[str, bool]:
     return {record["text"]: bool(record["flags"]) for record in records}
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Each row is printed as it comes."""
-    print(f"\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
-
-
 def hardware() -> str:
     processor = platform.processor() or platform.machine()
     with suppress(OSError, StopIteration):
@@ -148,9 +142,9 @@ def compare(folder: Path, args: argparse.Namespace) -> None:
             figures.append(f"{macro_f1(*pairs.T):.1f}")
         return [label, *figures, f"{np.mean([flagged[text] for text in mixed if text not in uli]):.1%}"]
 
-    table(["program", "input", "posts", "seconds", "posts/s", "times the baseline"], speeds())
+    print_table(["program", "input", "posts", "seconds", "posts/s", "times the baseline"], speeds())
     header = ["program", *(f"macro-F1, {name}" for name in gold), "everyday tweets flagged"]
-    table(header, map(accuracy, ["`tameez classify`", "alt-profanity-check"]))
+    print_table(header, map(accuracy, ["`tameez classify`", "alt-profanity-check"]))
 
 
 def start_up(repeats: int) -> None:
@@ -161,7 +155,7 @@ def start_up(repeats: int) -> None:
 
     rude = "That is a stupid idea."
     commands = [["--help"], ["classify", "--text", rude], ["detox", "--text", rude]]
-    table(["command", f"median of {repeats}, seconds", "slowest"], (row(*words) for words in commands))
+    print_table(["command", f"median of {repeats}, seconds", "slowest"], (row(*words) for words in commands))
 
 
 def long_run(folder: Path, args: argparse.Namespace) -> None:
@@ -197,7 +191,9 @@ def long_run(folder: Path, args: argparse.Namespace) -> None:
         "The most MB resident in each fifth of that time, in four looks a second:"
     )
     pids = dict.fromkeys(pid for look in looks for pid in look)
-    table(["process", "1st", "2nd", "3rd", "4th", "5th"], (row(*numbered) for numbered in enumerate(pids)))
+    print_table(
+        ["process", "1st", "2nd", "3rd", "4th", "5th"], (row(*numbered) for numbered in enumerate(pids))
+    )
 
 
 def main() -> None:

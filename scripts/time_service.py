@@ -25,6 +25,8 @@ from itertools import count, cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from markdown_tables import print_table
+
 from tameez.dumps.reading import Dump
 
 OUTCOMES = ("right", "busy", "lost", "wrong")
@@ -115,24 +117,25 @@ def main() -> None:
         texts = cycle(post.text for post in Dump([args.texts]) if post.text)
     batches = [list(islice(texts, args.batch)) for _ in range(args.requests)]
 
-    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
-    print(f"| clients | posts/s | median ms | p95 ms | p99 ms | {' | '.join(OUTCOMES)} |\n{'|--:' * 9}|")
     first_seen: dict[str, Any] = {}
-    faults = 0
-    for clients in args.clients:
+    totals: Counter[str] = Counter()
+
+    def row(clients: int) -> list[str]:
         with server(args.serve_options) as port:
             client(port, f"/v1/{args.task}", [["a damn good warm-up"]])
             replies, seconds = load(port, f"/v1/{args.task}", batches, clients)
         counts = Counter(outcome(*pair, first_seen) for pair in zip(replies, batches, strict=True))
+        totals.update(counts)
         waits = [1000 * reply.seconds for reply in replies if reply.status == 200]
         if len(waits) < 2:
             raise SystemExit(f"Too few requests were answered to time them: {dict(counts)}")
         centiles = statistics.quantiles(waits, n=100, method="inclusive")
         figures = [clients, len(waits) * args.batch / seconds, centiles[49], centiles[94], centiles[98]]
-        figures += [counts[name] for name in OUTCOMES]
-        print(f"| {' | '.join(f'{figure:,.0f}' for figure in figures)} |", flush=True)
-        faults += counts["lost"] + counts["wrong"]
-    if faults:
+        return [f"{figure:,.0f}" for figure in (*figures, *(counts[name] for name in OUTCOMES))]
+
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    print_table(["clients", "posts/s", "median ms", "p95 ms", "p99 ms", *OUTCOMES], map(row, args.clients))
+    if faults := totals["lost"] + totals["wrong"]:
         raise SystemExit(f"{faults:,} replies were lost or wrong.")
 
 
