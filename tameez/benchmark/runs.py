@@ -91,7 +91,10 @@ class RunFolder:
         try:
             run = msgspec.json.decode(file.read_bytes(), type=Run)
         except msgspec.DecodeError as error:
-            raise TameezError(f"{file} is damaged ({error}). Delete it to do that run again.") from error
+            raise TameezError(
+                f"{file} is damaged, or from a newer tameez ({error}). "
+                "Upgrade, or delete it to do that run again."
+            ) from error
         if run.format_version > FORMAT_VERSION:
             raise TameezError(f"{file} was made by a newer tameez. Upgrade tameez.")
         if not same_settings(run.settings, as_stored(job.settings)):

@@ -69,7 +69,10 @@ def restore(
                 group, name = key.split("/", 1)
                 groups[group][name] = file.get_tensor(key).clone()
     except (SafetensorError, msgspec.DecodeError, KeyError, TypeError, ValueError) as error:
-        raise TameezError(f"{path} is damaged ({error}). Delete the folder to start again.") from error
+        raise TameezError(
+            f"{path} is damaged, or from a newer tameez ({error}). "
+            "Upgrade, or delete the folder to start again."
+        ) from error
     shapes = {name: weight.shape for name, weight in model.named_parameters() if weight.requires_grad}
     if shapes != {name: weight.shape for name, weight in groups["model"].items()}:
         raise TameezError(
