@@ -7,8 +7,8 @@ import typer
 
 from tameez.cli import data_options as data
 from tameez.cli.messages import plain_messages
-from tameez.cli.terminal import printable, say
-from tameez.errors import TameezError, needs_extra
+from tameez.cli.terminal import printable, say, warn
+from tameez.errors import needs_extra
 
 if TYPE_CHECKING:
     from tameez.benchmark.budget import Budget
@@ -63,7 +63,7 @@ def classifiers(
 ) -> None:
     """Bi-LSTM, BERT, BERT + CNN, LSTM and GRU, and BERT-Capsule, at telling abusive posts from the rest."""
     if (sta_judge or similarity_judge) and not coupled:
-        raise TameezError("The judges score rewrites, so they only apply to --coupled. Add that.")
+        warn("The judges score rewrites, so they do nothing without --coupled.")
     with needs_extra("train"):
         from tameez.benchmark.judges import JudgeChoice
         from tameez.benchmark.suites import benchmark_classifiers

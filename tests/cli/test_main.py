@@ -43,13 +43,6 @@ def test_help_loads_no_heavy_library():
     assert not imported & {"numpy", "onnxruntime", "pandas", "torch"}
 
 
-@pytest.mark.parametrize(
-    ("command", "status", "advice"),
-    [
-        ("benchmark classifiers -o out --sta-judge judge", 1, "only apply to --coupled"),
-        ("evaluate classifier olid --split validation", 2, "dev"),
-    ],
-)
-def test_an_option_that_would_do_nothing_is_refused_at_once(command, status, advice):
-    result = CliRunner().invoke(app, command.split())
-    assert (result.exit_code, advice in result.stderr) == (status, True)
+def test_an_unknown_split_is_refused_with_the_known_ones():
+    result = CliRunner().invoke(app, ["evaluate", "classifier", "olid", "--split", "validation"])
+    assert result.exit_code == 2 and "dev" in result.stderr
