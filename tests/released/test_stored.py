@@ -17,6 +17,7 @@ from typer.testing import CliRunner
 from tameez import Detoxifier, MemeJudge, load_posts
 from tameez.cli.main import app
 from tameez.corpora.collect.collection import open_collection
+from tameez.pipeline.batch.summary import Summary
 from tameez.report.reading import Results
 
 MODELS = "--classifier classifier --normalizer normalizer --workers 1"
@@ -34,8 +35,7 @@ def _among_the_samples(tmp_path, monkeypatch):
         archive.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TAMEEZ_CACHE", str(tmp_path / "cache"))
-    # A run on a dump is never finished by another release than began it, whose results could differ.
-    monkeypatch.setattr("tameez.pipeline.batch.run.version", lambda package: "0.1.0")
+    monkeypatch.setattr("tameez.pipeline.batch.run.version", lambda package: "99.0")
 
 
 def tameez(command, status=0):
@@ -113,9 +113,19 @@ def test_a_stopped_run():
     rows.write_bytes(
         rows.read_bytes().replace(b"0.9999", b"0.75")
     )  # no model gives this: it must be recalled
-    tameez(RESUME)
+    assert "models or their settings" in tameez(f"{RESUME} --threshold offensive=0.9", status=1)
+    assert "tameez 0.1.0 began this run" in tameez(RESUME)
     assert [record["id"] for record in records("stopped.jsonl")] == ["11", "12", "13", "14", "15"]
     assert records("stopped.jsonl")[1]["scores"] == {"offensive": 0.75}
+
+
+def test_new_bundled_weights_stop_a_resume_only_within_one_release():
+    def run(release, digest):
+        models = {"classifier": {"name": "bundled", "digest": digest}, "thresholds": {"hate": digest / 10}}
+        return Summary(tameez_version=release, task="detox", models=models, settings={}, counts={})
+
+    assert run("0.2", digest=2).differences(run("0.1", digest=1)) == []
+    assert run("0.1", digest=2).differences(run("0.1", digest=1)) == ["the models or their settings"]
 
 
 def test_a_finished_run_on_ray_is_not_done_again(monkeypatch):

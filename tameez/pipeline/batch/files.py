@@ -58,7 +58,8 @@ def write_run(run: Run, output: Path, *, force: bool, resume: bool) -> Summary:
             _require_free(output, spool)
         run.summary.inputs = describe_inputs(run)
         if resuming:
-            _require_unchanged(run.summary, spool.earlier_run())
+            _require_unchanged(run.summary, earlier := spool.earlier_run())
+            run.warn_if_upgraded(earlier)
         if output.exists() and not force and not spool.has_claimed_output():
             if not resuming and (finished := _finished_earlier(run, output)):
                 return finished

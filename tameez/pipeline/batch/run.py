@@ -66,6 +66,13 @@ class Run:
             self.summary.warnings.append(message)
         self._warn(message)
 
+    def warn_if_upgraded(self, earlier: Summary) -> None:
+        if earlier.tameez_version != self.summary.tameez_version:
+            self.warn(
+                f"tameez {earlier.tameez_version} began this run. Its results are kept, and this release "
+                "may judge the other posts a little differently. --force judges them all afresh."
+            )
+
     def replay(self, recall: Callable[[Iterator[Post]], Iterator[Row]]) -> Iterator[Row]:
         """Count the rows of an earlier attempt. `recall` takes just those posts that it has a row for."""
         for row in recall(post for _, post in self._posts):

@@ -16,8 +16,8 @@ from tameez.pipeline.batch.summary import Summary, spool_folder
 class Spool:
     """One line a row, written at once, so that a killed run loses only the posts then in the models.
 
-    Entering takes the lock. `run.json` is the summary as the run began; its format version and tameez
-    version stand for the rows' too.
+    Entering takes the lock. `run.json` is the summary as the run began; its format version stands for the
+    rows' too.
     """
 
     def __init__(self, output: Path) -> None:

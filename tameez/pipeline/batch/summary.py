@@ -70,22 +70,21 @@ class Summary:
             raise TameezError(f"{path} is damaged. Run again with --force to start afresh.") from error
 
     def differences(self, earlier: "Summary") -> list[str]:
-        """What would make this run's results differ from an earlier one's, in words."""
-        # --strict changes no result, and a run that it stopped should be able to go on without it.
-        changed = [
-            f"--{name.replace('_', '-')}"
-            for name, value in self.settings.items()
-            if name != "strict" and value != earlier.settings.get(name)
-        ]
+        """What the user has changed since an earlier run, in words. An upgrade is no such change."""
+        is_upgrade = self.tameez_version != earlier.tameez_version
+        now, then = (_beyond_upgrades(run.models) if is_upgrade else run.models for run in (self, earlier))
         parts = {
-            "inputs": "the input",
-            "models": "the models or their settings",
-            "task": "the command",
-            "tameez_version": "the version of tameez",
+            "the input": self.inputs != earlier.inputs,
+            "the models or their settings": any(now.get(kind) != entry for kind, entry in then.items()),
+            "the command": self.task != earlier.task,
         }
-        return [
-            word for name, word in parts.items() if getattr(self, name) != getattr(earlier, name)
-        ] + changed
+        # --strict changes no result, and a run that it stopped should be able to go on without it.
+        parts |= {
+            f"--{name.replace('_', '-')}": self.settings.get(name) != value
+            for name, value in earlier.settings.items()
+            if name != "strict"
+        }
+        return [part for part, has_changed in parts.items() if has_changed]
 
 
 def summary_path(output: Path) -> Path:
@@ -98,3 +97,14 @@ def spool_folder(output: Path) -> Path:
 
 def _count(counts: dict[str, int], name: str, count: int = 1) -> None:
     counts[name] = counts.get(name, 0) + count
+
+
+def _beyond_upgrades(models: dict[str, Any]) -> dict[str, Any]:
+    """Without what a release may bring: new bundled weights with their thresholds, and a new OCR."""
+    kept = {kind: entry for kind, entry in models.items() if kind != "ocr"}
+    for kind in ("classifier", "normalizer"):
+        if kept.get(kind, {}).get("name") == "bundled":
+            kept[kind] = {"name": "bundled"}
+    if kept.get("classifier") == {"name": "bundled"}:
+        kept["thresholds"] = list(kept["thresholds"])  # the labels, which a table's columns follow
+    return kept

@@ -39,6 +39,8 @@ def write_shards(run: Run, output: Path, *, force: bool) -> Summary:
             if run.options.strict and whole.unreadable:
                 raise unreadable(**whole.unreadable[0])
             return whole
+        if earlier:
+            run.warn_if_upgraded(earlier)
         try:
             end = _make_shards(run, folder, format_name, afresh=not earlier)
         except (TameezError, OSError, KeyboardInterrupt) as error:
