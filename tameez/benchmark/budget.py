@@ -10,11 +10,13 @@ from msgspec.structs import replace
 
 from tameez.classify.recipe import ClassifierRecipe
 from tameez.corpora.datasets import Dataset
-from tameez.normalize.recipe import NormalizerRecipe
+from tameez.normalize.recipe import LossWeights, NormalizerRecipe
 from tameez.runtime.config import Architecture
 from tameez.training.recipes import Count, Schedule, Settings
 
 Data = TypeVar("Data", bound=Dataset)
+Recipe = TypeVar("Recipe", ClassifierRecipe, NormalizerRecipe)
+_FEWEST_STEPS = 25  # in an epoch
 
 
 class Budget(Settings, frozen=True, kw_only=True):
@@ -29,11 +31,12 @@ class Budget(Settings, frozen=True, kw_only=True):
     # For labelled posts. A step with the cycle losses costs ten without them, so most epochs only warm up.
     cycle: NormalizerRecipe = NormalizerRecipe(
         writable_tokens=6000,
-        longest_input=24,
-        cycle_from_epoch=8,
-        schedule=Schedule(epochs=8, batch_size=32, learning_rate=3e-3),
+        longest_input=20,
+        cycle_from_epoch=5,
+        losses=LossWeights(transferred=10),  # at 1, two such epochs barely change Uli's dev outputs
+        schedule=Schedule(epochs=6, batch_size=16, learning_rate=4e-3),
     )
-    ablation_posts: Count = 1500  # given the cycle losses in each epoch, beside all the pairs
+    cycled_posts: Count = 1500  # labelled posts in each of a normalizer's epochs
     most_rows: dict[str, int] = field(default_factory=dict)  # by split
 
 
@@ -51,7 +54,7 @@ def quick(budget: Budget) -> Budget:
         classifier=replace(budget.classifier, window=32, schedule=Schedule(epochs=1, batch_size=16)),
         normalizer=small(budget.normalizer),
         cycle=small(budget.cycle),
-        ablation_posts=400,
+        cycled_posts=400,
         most_rows={"train": 800, "dev": 100, "test": 150},
     )
 
@@ -64,3 +67,13 @@ def within(budget: Budget, data: Data) -> Data:
         most = min(len(texts), budget.most_rows.get(str(split), len(texts)))
         parts.append(rows[rows["text"].isin(texts.sample(most, random_state=0))])
     return dataclasses.replace(data, table=pd.concat(parts, ignore_index=True))
+
+
+def repeating(recipe: Recipe, data: Dataset) -> Recipe:
+    """`recipe`, with a table that is too small to learn from in one pass repeated within each epoch."""
+    if not (epochs := recipe.schedule.epochs):
+        return recipe  # training then fits the whole schedule to the table
+    corpora = data.split("train")["corpus"].tolist()
+    return replace(
+        recipe, schedule=replace(recipe.schedule, epochs=None).fitted(corpora, epochs, _FEWEST_STEPS)
+    )

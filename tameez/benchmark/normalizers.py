@@ -29,7 +29,7 @@ from tameez.runtime.normalizer import Normalizer
 
 OURS = "Bi-GRU + attention + copy"
 PAPERS_BEST = "Bi-GRU + attention"
-CYCLED = "cycled posts"  # an ablation's posts need a corpus name that its pairs do not have
+_CYCLED = "cycled posts"  # one corpus name for all the posts, which no pairs beside them have
 _CELLS: dict[str, Cell] = {"RNN": "rnn", "Bi-LSTM": "lstm", "Bi-GRU": "gru"}
 
 
@@ -46,10 +46,19 @@ def architectures(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:
     return {model: replace(papers, architecture=shape) for model, shape in shapes.items()}
 
 
-def ablations(recipe: NormalizerRecipe, posts_per_epoch: int) -> dict[str, NormalizerRecipe]:
+def as_cycled(posts: Labelled) -> Labelled:
+    return Labelled(posts.table.assign(corpus=_CYCLED), posts.labels)
+
+
+def cycling(recipe: NormalizerRecipe, posts_per_epoch: int) -> NormalizerRecipe:
+    """`recipe`, drawing so many of the posts that `as_cycled` gives."""
+    rows = recipe.schedule.rows_per_epoch | {_CYCLED: posts_per_epoch}
+    return replace(recipe, schedule=replace(recipe.schedule, rows_per_epoch=rows))
+
+
+def ablations(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:
     """Ours, with the cycle losses added one kind at a time."""
-    rows = recipe.schedule.rows_per_epoch | {CYCLED: posts_per_epoch}
-    ours = replace(architectures(recipe)[OURS], schedule=replace(recipe.schedule, rows_per_epoch=rows))
+    ours = architectures(recipe)[OURS]
     reconstruction = replace(ours.losses, transferred=0, back_transferred=0)
     return {
         f"{OURS}, with backward reconstruction": replace(ours, losses=reconstruction),

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from tameez.benchmark import classifiers, normalizers
-from tameez.benchmark.budget import Budget, within
+from tameez.benchmark.budget import Budget, repeating, within
 from tameez.benchmark.classifiers import ClassifierBench
 from tameez.benchmark.judges import JudgeChoice
 from tameez.benchmark.normalizers import Contender, NormalizerBench
@@ -38,7 +38,7 @@ def benchmark_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled:
     """With `coupled`, each classifier's first seed also trains a Bi-GRU + attention by cycle losses."""
     posts = _with_every_split(within(plan.budget, posts.merged()))
     runs = RunFolder(folder, plan.report)
-    bench = ClassifierBench(runs, posts, plan.budget.classifier)
+    bench = ClassifierBench(runs, posts, repeating(plan.budget.classifier, posts))
     models = _chosen(bench.recipes(), plan.models)
     jobs = [bench.job(model, seed) for seed in range(1, plan.seeds + 1) for model in models]
     finished = runs.complete(bench.reference_jobs() + jobs)
@@ -50,12 +50,15 @@ def benchmark_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled:
     rows = summarised(finished, classifiers.OURS, mean_macro_f1)
     if coupled:
         rewriting = NormalizerBench(runs, posts, plan.judges)
-        recipe = normalizers.architectures(plan.budget.cycle)[normalizers.PAPERS_BEST]
+        budget = normalizers.cycling(plan.budget.cycle, plan.budget.cycled_posts)
+        recipe = normalizers.architectures(budget)[normalizers.PAPERS_BEST]
         jobs = [
             rewriting.job(
                 f"coupled to {model}",
                 1,
-                Contender(recipe, partial(bench.trained, model, 1), settings, posts=posts),
+                Contender(
+                    recipe, partial(bench.trained, model, 1), settings, posts=normalizers.as_cycled(posts)
+                ),
             )
             for model, settings in models.items()
         ]
@@ -76,15 +79,19 @@ def benchmark_normalizers(
         raise TameezError("--ablation adds the cycle losses to pairs, so it needs a corpus of rewrite pairs.")
     runs = RunFolder(folder, plan.report)
     # One classifier, trained here on the training split, gives every row its vocabulary and its verdicts.
-    teacher = ClassifierBench(runs, posts, plan.budget.classifier)
+    teacher = ClassifierBench(runs, posts, repeating(plan.budget.classifier, posts))
     contender = partial(
         Contender,
         classifier=partial(teacher.trained, classifiers.OURS, 1),
-        classifier_settings=plan.budget.classifier,
+        classifier_settings=teacher.recipe,
     )
-    budget = plan.budget.normalizer if pairs else plan.budget.cycle
+    cycled, cycling = (
+        normalizers.as_cycled(posts),
+        partial(normalizers.cycling, posts_per_epoch=plan.budget.cycled_posts),
+    )
+    budget = repeating(plan.budget.normalizer, pairs) if pairs else cycling(plan.budget.cycle)
     contenders = {
-        model: contender(recipe, pairs=pairs, posts=None if pairs else posts)
+        model: contender(recipe, pairs=pairs, posts=None if pairs else cycled)
         for model, recipe in normalizers.architectures(budget).items()
     }
     bench = NormalizerBench(runs, data, plan.judges)
@@ -93,11 +100,9 @@ def benchmark_normalizers(
         bench.job(model, seed, each) for seed in range(1, plan.seeds + 1) for model, each in chosen.items()
     ]
     if ablation:
-        posts = Labelled(posts.table.assign(corpus=normalizers.CYCLED), posts.labels)
-        mixed = normalizers.ablations(budget, min(plan.budget.ablation_posts, len(posts.split("train"))))
         jobs += [
-            bench.job(model, 1, contender(recipe, pairs=pairs, posts=posts))
-            for model, recipe in mixed.items()
+            bench.job(model, 1, contender(recipe, pairs=pairs, posts=cycled))
+            for model, recipe in normalizers.ablations(cycling(budget)).items()
         ]
     finished = runs.complete(bench.reference_jobs() + jobs)
     rows = summarised(finished, normalizers.OURS, lambda scores: lambda drawn: float(scores[:, drawn].mean()))

@@ -3,9 +3,12 @@ import shutil
 
 import pytest
 
+from tameez import load_pairs
+from tameez.benchmark.budget import Budget, repeating
 from tameez.benchmark.runs import Job, RunFolder
 from tameez.benchmark.tables import markdown_table
 from tameez.errors import TameezError
+from tameez.training.recipes import checked
 
 
 @pytest.fixture
@@ -15,6 +18,7 @@ def benchmark(tameez, tiny_bert, tmp_path, monkeypatch):
     recipe = tmp_path / "budget.toml"
     recipe.write_text(
         """
+        cycled_posts = 64
         classifier = {head_size = 8, schedule = {epochs = 2, learning_rate = 1e-2, precision = "float32"}}
         [normalizer]
         architecture = {embedding_size = 16, hidden_size = 8}
@@ -65,6 +69,14 @@ def test_normalizers_stand_beside_the_reference_rows(benchmark, toy_files):
     assert rows["copy the input"]["self_bleu"] == pytest.approx(100)
     assert rows["delete listed words"]["bleu"] == pytest.approx(100)
     assert rows["RNN"]["paired_test"]["against"] == "Bi-GRU + attention + copy"
+
+
+def test_a_small_table_is_repeated_within_each_epoch_and_a_large_one_is_not(toy_files):
+    pairs, recipe = load_pairs(toy_files[1]), Budget().normalizer
+    schedule = repeating(recipe, pairs).schedule
+    assert (schedule.epochs, *schedule.rows_per_epoch.values()) == (8, 25 * schedule.batch_size)
+    one_a_step = checked(recipe, {"schedule": {"batch_size": 1}})
+    assert repeating(one_a_step, pairs) == one_a_step
 
 
 def test_a_mistaken_request_is_refused_before_any_training(benchmark, toy_files):
