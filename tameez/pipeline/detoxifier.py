@@ -50,6 +50,7 @@ class Detoxifier:
         self._terms = Terms(terms)
         self._rewriter = Rewriter(self._classifier, self._normalizer, self._terms)
         self._device = device
+        self._given_thresholds = {label: self._classifier.thresholds[label] for label in thresholds or ()}
         self._remembered = lru_cache(maxsize=_POSTS_REMEMBERED)(self._judged)  # dumps are mostly retweets
         self._folders = tuple(
             None if path is None else Path(path).resolve() for path in (classifier, normalizer)
@@ -58,7 +59,7 @@ class Detoxifier:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, such as a worker process gets, loads the same folders: sessions cannot be pickled."""
         settings: dict[str, Any] = {"first_stage": self._classifier.has_first_stage, "device": self._device}
-        remake = partial(type(self), thresholds=dict(self._classifier.thresholds), **settings)
+        remake = partial(type(self), thresholds=self._given_thresholds, **settings)
         return remake, self._folders, {"terms": self._terms}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -78,6 +79,7 @@ class Detoxifier:
         models = {kind: {"name": folder.name, "digest": folder.digest} for kind, folder in folders.items()}
         return models | {
             "thresholds": dict(self._classifier.thresholds),
+            "given_thresholds": dict(self._given_thresholds),
             "terms": self._terms.digest,
             "first_stage": self._classifier.has_first_stage,
             "device": self._device,

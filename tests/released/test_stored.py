@@ -120,11 +120,13 @@ def test_a_stopped_run():
 
 
 def test_new_bundled_weights_stop_a_resume_only_within_one_release():
-    def run(release, digest):
+    def run(release, digest, **given):
         models = {"classifier": {"name": "bundled", "digest": digest}, "thresholds": {"hate": digest / 10}}
+        models["given_thresholds"] = given
         return Summary(tameez_version=release, task="detox", models=models, settings={}, counts={})
 
     assert run("0.2", digest=2).differences(run("0.1", digest=1)) == []
+    assert run("0.2", digest=2, hate=0.9).differences(run("0.1", digest=1))
     assert run("0.1", digest=2).differences(run("0.1", digest=1)) == ["the models or their settings"]
 
 

@@ -70,7 +70,7 @@ class Run:
         if earlier.tameez_version != self.summary.tameez_version:
             self.warn(
                 f"tameez {earlier.tameez_version} began this run. Its results are kept, and this release "
-                "may judge the other posts a little differently. --force judges them all afresh."
+                "may judge the other posts differently. To judge all afresh, give --force and no --resume."
             )
 
     def replay(self, recall: Callable[[Iterator[Post]], Iterator[Row]]) -> Iterator[Row]:

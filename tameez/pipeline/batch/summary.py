@@ -100,8 +100,10 @@ def _count(counts: dict[str, int], name: str, count: int = 1) -> None:
 
 
 def _beyond_upgrades(models: dict[str, Any]) -> dict[str, Any]:
-    """Without what a release may bring: new bundled weights with their thresholds, and a new OCR."""
-    kept = {kind: entry for kind, entry in models.items() if kind != "ocr"}
+    """Without what a release may bring: new bundled weights with their own thresholds, and a newer OCR."""
+    kept = dict(models)
+    if "ocr" in kept:
+        kept["ocr"] = [kept["ocr"].get(choice) for choice in ("engine", "languages")]
     for kind in ("classifier", "normalizer"):
         if kept.get(kind, {}).get("name") == "bundled":
             kept[kind] = {"name": "bundled"}

@@ -175,9 +175,8 @@ def test_a_ray_that_will_not_start_is_told_plainly_and_a_mac_asks_for_no_more_th
         cluster._start_here(32)
 
 
-def test_strict_does_not_pass_on_finished_shards_that_skipped_a_record(
-    on_ray, write_dump, tmp_path, monkeypatch
-):
+@pytest.fixture
+def without_a_cluster(monkeypatch):
     from tameez.pipeline.batch.on_ray import cluster
 
     def made_here(cut, maker, judge, *_):
@@ -185,6 +184,22 @@ def test_strict_does_not_pass_on_finished_shards_that_skipped_a_record(
 
     monkeypatch.setattr(cluster, "connected", lambda *_: nullcontext())
     monkeypatch.setattr(cluster, "shard_files", made_here)
+
+
+def test_shards_that_another_release_cut_elsewhere_are_made_again(
+    on_ray, without_a_cluster, write_dump, tmp_path, monkeypatch
+):
+    dump, output = write_dump([{"text": f"bus {number}"} for number in range(6)]), tmp_path / "shards"
+    for size in (3, 2):
+        monkeypatch.setattr("tameez.pipeline.batch.on_ray.shards._FEWEST_POSTS", size)
+        on_ray(dump, output, judge=Detoxifier())
+        (output / "_SUCCESS").unlink()
+    assert [len(file.read_bytes().splitlines()) for file in sorted(output.glob("part-*"))] == [2, 2, 2]
+
+
+def test_strict_does_not_pass_on_finished_shards_that_skipped_a_record(
+    on_ray, without_a_cluster, write_dump, tmp_path
+):
     dump = write_dump([{"text": "a fine day"}, '{"text": "cut sh'])
     on_ray(dump, tmp_path / "shards", judge=Detoxifier())
     with pytest.raises(TameezError, match=r"^posts.jsonl:2 cannot be read"):

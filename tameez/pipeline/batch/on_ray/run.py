@@ -76,9 +76,10 @@ def _make_shards(run: Run, folder: ShardFolder, format_name: str, *, afresh: boo
         if afresh:  # Only now, so that a cluster out of reach costs no old shard.
             folder.start(run.summary)
         folder.mark_unfinished()
-        finished = folder.finished()
-        done = sum(folder.summary_of(number).counts["read"] for number in finished)
-        cut_the_rest = partial(cut, run.named_paths, options, finished)
+        finished = {number: folder.summary_of(number) for number in folder.finished()}
+        done = sum(part.counts["read"] for part in finished.values())
+        digests = {number: (part.output or {}).get("posts", "") for number, part in finished.items()}
+        cut_the_rest = partial(cut, run.named_paths, options, digests)
         end, share = None, 0.0
         with closing(shard_files(cut_the_rest, maker, judge, options.workers, on_gpu)) as files:
             for file in files:

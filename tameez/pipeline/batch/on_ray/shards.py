@@ -57,8 +57,11 @@ def shard_name(number: int, format_name: str) -> str:
     return f"part-{number:06}.{format_name}"
 
 
-def cut(inputs: Sequence[Path], options: Options, finished: set[int]) -> Iterator[Shard | EndOfInput]:
-    """The shards that are not `finished`, and then the end."""
+def cut(inputs: Sequence[Path], options: Options, finished: dict[int, str]) -> Iterator[Shard | EndOfInput]:
+    """The shards that are left, and then the end.
+
+    `finished` has a digest of each finished shard's posts, since another release may cut elsewhere.
+    """
     end = EndOfInput()
 
     def warn(message: str) -> None:
@@ -71,11 +74,15 @@ def cut(inputs: Sequence[Path], options: Options, finished: set[int]) -> Iterato
     done = 0
     for posts in _pieces(reading):
         done += len(posts)
-        if end.shards not in finished:
+        if finished.get(end.shards) != _digest(posts):
             yield Shard(end.shards, posts, reading.share(done))
         end.shards += 1
     end.notices, end.sampled_from = dump.notices, reading.sampled_from
     yield end
+
+
+def _digest(posts: list[tuple[int, bytes]]) -> str:
+    return hashlib.sha256(b"".join(b"%d %b\n" % post for post in posts)).hexdigest()
 
 
 def _pieces(posts: Iterable[tuple[int, Post]]) -> Iterator[list[tuple[int, bytes]]]:
@@ -116,4 +123,5 @@ class ShardMaker:
             content = path.read_bytes()
         digest = hashlib.sha256(content).hexdigest()
         summary.output = {"name": name, "bytes": len(content), "sha256": digest, "rows": len(rows)}
+        summary.output["posts"] = _digest(shard.posts)
         return ShardFile(shard.number, content, summary, shard.share)
