@@ -58,7 +58,8 @@ class ClassifierBench:
     def trained(self, model: str, seed: int) -> Path:
         recipe = self.recipes()[model]
         recipe = replace(recipe, schedule=replace(recipe.schedule, seed=seed))
-        return self.folder.model(model, seed, partial(train_classifier, recipe=recipe, posts=self.posts))
+        train = partial(train_classifier, recipe=recipe, posts=self.posts)
+        return self.folder.model(model, seed, [recipe, self.posts.digest()], train)
 
     def gold(self) -> np.ndarray:
         return self.posts.split("test")["abusive"].to_numpy() == 1

@@ -76,6 +76,9 @@ class Contender:
     pairs: Pairs | None = None
     posts: Labelled | None = None
 
+    def settings(self) -> list[object]:
+        return [self.recipe, self.classifier_settings, self.posts is None]
+
 
 class NormalizerBench:
     """Scores raw outputs on the rude test posts of `data`."""
@@ -97,8 +100,12 @@ class NormalizerBench:
         ]
 
     def job(self, model: str, seed: int, contender: Contender) -> Job:
-        settings = [*self._settings, contender.recipe, contender.classifier_settings, contender.posts is None]
-        return Job(model, seed, settings, partial(self._network, model, seed, contender))
+        return Job(
+            model,
+            seed,
+            [*self._settings, *contender.settings()],
+            partial(self._network, model, seed, contender),
+        )
 
     def _network(self, model: str, seed: int, contender: Contender) -> Outcome:
         recipe = replace(contender.recipe, schedule=replace(contender.recipe.schedule, seed=seed))
@@ -116,7 +123,7 @@ class NormalizerBench:
                     classifier=contender.classifier(),
                 )
 
-        folder = self._folder.model(model, seed, train)
+        folder = self._folder.model(model, seed, [self._data.digest(), *contender.settings()], train)
         return self._outcome(raw_rewriter(Normalizer(folder)), folder / "outputs.jsonl")
 
     def _outcome(self, rewriter: Rewriter, outputs: Path | None = None) -> Outcome:

@@ -66,10 +66,18 @@ class RunFolder:
         yield folder
         shutil.rmtree(folder, ignore_errors=True)
 
-    def model(self, model: str, seed: int, train: Callable[[Path], None]) -> Path:
-        """The folder of a trained model, training it first unless that is done."""
+    def model(self, model: str, seed: int, settings: object, train: Callable[[Path], None]) -> Path:
+        """The folder of a trained model, training it first unless that is done with these settings."""
         folder = self.path / "models" / _name(model, seed)
+        record = folder.with_suffix(".json")
         with self._lock(folder.name):
+            if not (folder.exists() and record.exists()):
+                record.write_bytes(msgspec.json.encode(settings))
+            elif not same_settings(msgspec.json.decode(record.read_bytes()), as_stored(settings)):
+                raise TameezError(
+                    f"{folder} was trained with other data or settings. Choose a new folder with -o, "
+                    "or delete that model to train it again."
+                )
             if not (folder / CONFIG).exists():
                 train(folder)
                 (folder / CHECKPOINT).unlink()  # four times the model's size, and of no more use

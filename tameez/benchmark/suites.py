@@ -62,8 +62,9 @@ def benchmark_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled:
             )
             for model, settings in models.items()
         ]
-        for row, run in zip(rows[-len(jobs) :], runs.complete(jobs), strict=True):
-            row["coupled"] = run.figures
+        # Each reference classifier's row carries a reference rewriter, so that the second table has them too.
+        for row, run in zip(rows, runs.complete(rewriting.reference_jobs() + jobs), strict=True):
+            row["coupled"] = {"model": run.model} | run.figures
     write_results(folder, rows, "macro_f1")
     return rows
 

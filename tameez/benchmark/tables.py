@@ -44,7 +44,7 @@ def markdown_table(rows: Sequence[dict]) -> str:
         measure = "macro-F1" if "macro_f1" in names else "J" if "j" in names else "STA × SIM"
         notes.append(f"p: paired bootstrap of {measure} against {tests[0]['against']}.")
     notes += [*judge_notes(rows[0]), *_collapse_notes(rows)]
-    coupled = [row["coupled"] | {"model": f"coupled to {row['model']}"} for row in rows if "coupled" in row]
+    coupled = [row["coupled"] for row in rows if "coupled" in row]
     return "\n".join([grid(header, body), *notes, *(["", markdown_table(coupled)] if coupled else [""])])
 
 

@@ -21,7 +21,7 @@ from tameez.normalize.cycle import cycle_losses, rudeness
 from tameez.normalize.examples import Encoding, Examples, writable_tokens
 from tameez.normalize.fluency import Breaker, fluency_loss
 from tameez.normalize.markers import Markers
-from tameez.normalize.recipe import LossWeights, NormalizerRecipe
+from tameez.normalize.recipe import NormalizerRecipe
 from tameez.normalize.storage import TrainableNormalizer
 from tameez.runtime.config import ClassifierConfig
 from tameez.runtime.folder import ModelFolder
@@ -193,8 +193,9 @@ class NormalizerTask(Task):
             ids, mask = padded([self.posts.sources[row] for row in rows], self.device)
             style = ids.new_tensor([self.posts.styles[row] for row in rows])
             if self._warm_ups_left:
-                weights = LossWeights(
-                    backward=0, transferred=0, back_transferred=0, denoising=weights.denoising
+                forward = weights.forward or 1  # a warm-up has nothing else to learn copying from
+                weights = msgspec.structs.replace(
+                    weights, forward=forward, backward=0, transferred=0, back_transferred=0
                 )
             losses = cycle_losses(self.network, self.classifier, ids, mask, style, weights)
             if weights.denoising:

@@ -8,6 +8,8 @@ from tameez.benchmark.budget import Budget, repeating
 from tameez.benchmark.runs import Job, RunFolder
 from tameez.benchmark.tables import markdown_table
 from tameez.errors import TameezError
+from tameez.runtime.folder import CONFIG
+from tameez.training.folders import CHECKPOINT
 from tameez.training.recipes import checked
 
 
@@ -59,7 +61,11 @@ def test_classifiers_stand_beside_the_reference_rows_and_finished_runs_are_skipp
         "classifiers", toy_files[0], "--seeds", 2, "--model", "bert-capsule", "--coupled"
     )
     started = [line for line in messages.splitlines() if line.startswith("Running")]
-    assert started == ["Running BERT-Capsule, seed 2", "Running coupled to BERT-Capsule, seed 1"]
+    assert started == [
+        "Running BERT-Capsule, seed 2",
+        *("Running copy the input, seed 1", "Running delete listed words, seed 1"),
+        "Running coupled to BERT-Capsule, seed 1",
+    ]
     assert "macro_f1" in rows["BERT-Capsule"]["spread"] and "self_bleu" in rows["BERT-Capsule"]["coupled"]
 
 
@@ -69,6 +75,25 @@ def test_normalizers_stand_beside_the_reference_rows(benchmark, toy_files):
     assert rows["copy the input"]["self_bleu"] == pytest.approx(100)
     assert rows["delete listed words"]["bleu"] == pytest.approx(100)
     assert rows["RNN"]["paired_test"]["against"] == "Bi-GRU + attention + copy"
+
+
+def test_labelled_posts_are_rewritten_by_cycle_losses_and_judged_by_a_separate_model(benchmark, toy_files):
+    _, rows = benchmark("normalizers", toy_files[0], "--seeds", 1, "--model", "Bi-GRU + attention")
+    row = rows["Bi-GRU + attention"]
+    assert {"self_bleu", "sta", "sim", "copied"} <= row.keys() and "bleu" not in row
+    assert row["judges"]["sta_dev_accuracy"] > 50
+
+
+def test_a_model_is_not_reused_under_other_settings(tmp_path):
+    def train(folder):
+        folder.mkdir()
+        for name in (CONFIG, CHECKPOINT):
+            (folder / name).touch()
+
+    runs = RunFolder(tmp_path, print)
+    assert runs.model("RNN", 1, {"epochs": 1}, train) == runs.model("RNN", 1, {"epochs": 1}, pytest.fail)
+    with pytest.raises(TameezError, match="other data or settings"):
+        runs.model("RNN", 1, {"epochs": 2}, pytest.fail)
 
 
 def test_a_small_table_is_repeated_within_each_epoch_and_a_large_one_is_not(toy_files):
