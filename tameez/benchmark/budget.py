@@ -48,12 +48,12 @@ def quick(budget: Budget) -> Budget:
         writable_tokens=1500,
         longest_input=16,
         cycle_from_epoch=2,
-        schedule=Schedule(epochs=2, learning_rate=6e-3),
     )
     return Budget(
         classifier=replace(budget.classifier, window=32, schedule=Schedule(epochs=1, batch_size=16)),
-        normalizer=small(budget.normalizer),
-        cycle=small(budget.cycle),
+        # With fewer steps, a row that cannot copy learns to write nothing.
+        normalizer=small(budget.normalizer, schedule=Schedule(epochs=8, batch_size=16, learning_rate=1e-2)),
+        cycle=small(budget.cycle, schedule=Schedule(epochs=2, learning_rate=6e-3)),
         cycled_posts=400,
         most_rows={"train": 800, "dev": 100, "test": 150},
     )
