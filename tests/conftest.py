@@ -1,9 +1,13 @@
 """A toy language, and tiny models of it. Libraries load only when a fixture needs them."""
 
+import os
 import random
 import signal
 
 import pytest
+
+# The tests run side by side, and tiny models gain nothing from threads.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 RUDE_WORDS = ["stupid", "idiot", "moron"]
 _WORDS = """

@@ -30,6 +30,7 @@ def cluster():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
+        patch.setenv("RAY_worker_niceness", "0")  # Or the tests that run alongside starve its actors.
         with connected("local", workers=2, uses_gpu=False):
             yield ray.get_runtime_context().gcs_address
 
