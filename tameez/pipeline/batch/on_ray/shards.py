@@ -74,7 +74,7 @@ def cut(inputs: Sequence[Path], options: Options, finished: dict[int, str]) -> I
     done = 0
     for posts in _pieces(reading):
         done += len(posts)
-        if finished.get(end.shards) != _digest(posts):
+        if end.shards not in finished or finished[end.shards] != _digest(posts):
             yield Shard(end.shards, posts, reading.share(done))
         end.shards += 1
     end.notices, end.sampled_from = dump.notices, reading.sampled_from
