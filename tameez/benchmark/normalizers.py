@@ -46,16 +46,6 @@ def architectures(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:
     return {model: replace(papers, architecture=shape) for model, shape in shapes.items()}
 
 
-def as_cycled(posts: Labelled) -> Labelled:
-    return Labelled(posts.table.assign(corpus=_CYCLED), posts.labels)
-
-
-def cycling(recipe: NormalizerRecipe, posts_per_epoch: int) -> NormalizerRecipe:
-    """`recipe`, drawing so many of the posts that `as_cycled` gives."""
-    rows = recipe.schedule.rows_per_epoch | {_CYCLED: posts_per_epoch}
-    return replace(recipe, schedule=replace(recipe.schedule, rows_per_epoch=rows))
-
-
 def ablations(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:
     """Ours, with the cycle losses added one kind at a time."""
     ours = architectures(recipe)[OURS]
@@ -78,6 +68,13 @@ class Contender:
 
     def settings(self) -> list[object]:
         return [self.recipe, self.classifier_settings, self.posts is None]
+
+    def cycling(self, posts: Labelled, posts_per_epoch: int) -> "Contender":
+        """The same, with the cycle losses on so many of `posts` in each epoch."""
+        rows = self.recipe.schedule.rows_per_epoch | {_CYCLED: posts_per_epoch}
+        recipe = replace(self.recipe, schedule=replace(self.recipe.schedule, rows_per_epoch=rows))
+        cycled = Labelled(posts.table.assign(corpus=_CYCLED), posts.labels)
+        return Contender(recipe, self.classifier, self.classifier_settings, self.pairs, cycled)
 
 
 class NormalizerBench:

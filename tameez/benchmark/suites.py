@@ -19,6 +19,7 @@ from tameez.corpora.datasets import Labelled, Pairs
 from tameez.errors import TameezError
 from tameez.metrics.classification import macro_f1
 from tameez.metrics.intervals import Statistic
+from tameez.normalize.recipe import NormalizerRecipe
 
 Row = TypeVar("Row")
 
@@ -50,18 +51,13 @@ def benchmark_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled:
     rows = summarised(finished, classifiers.OURS, mean_macro_f1)
     if coupled:
         rewriting = NormalizerBench(runs, posts, plan.judges)
-        budget = normalizers.cycling(plan.budget.cycle, plan.budget.cycled_posts)
-        recipe = normalizers.architectures(budget)[normalizers.PAPERS_BEST]
-        jobs = [
-            rewriting.job(
-                f"coupled to {model}",
-                1,
-                Contender(
-                    recipe, partial(bench.trained, model, 1), settings, posts=normalizers.as_cycled(posts)
-                ),
+        recipe = normalizers.architectures(plan.budget.cycle)[normalizers.PAPERS_BEST]
+        jobs = []
+        for model, settings in models.items():
+            contender = Contender(recipe, partial(bench.trained, model, 1), settings)
+            jobs.append(
+                rewriting.job(f"coupled to {model}", 1, contender.cycling(posts, plan.budget.cycled_posts))
             )
-            for model, settings in models.items()
-        ]
         # Each reference classifier's row carries a reference rewriter, so that the second table has them too.
         for row, run in zip(rows, runs.complete(rewriting.reference_jobs() + jobs), strict=True):
             row["coupled"] = {"model": run.model} | run.figures
@@ -81,18 +77,14 @@ def benchmark_normalizers(
     runs = RunFolder(folder, plan.report)
     # One classifier, trained here on the training split, gives every row its vocabulary and its verdicts.
     teacher = ClassifierBench(runs, posts, repeating(plan.budget.classifier, posts))
-    contender = partial(
-        Contender,
-        classifier=partial(teacher.trained, classifiers.OURS, 1),
-        classifier_settings=teacher.recipe,
-    )
-    cycled, cycling = (
-        normalizers.as_cycled(posts),
-        partial(normalizers.cycling, posts_per_epoch=plan.budget.cycled_posts),
-    )
-    budget = repeating(plan.budget.normalizer, pairs) if pairs else cycling(plan.budget.cycle)
+
+    def contender(recipe: NormalizerRecipe, *, cycles: bool) -> Contender:
+        plain = Contender(recipe, partial(teacher.trained, classifiers.OURS, 1), teacher.recipe, pairs)
+        return plain.cycling(posts, plan.budget.cycled_posts) if cycles else plain
+
+    budget = repeating(plan.budget.normalizer, pairs) if pairs else plan.budget.cycle
     contenders = {
-        model: contender(recipe, pairs=pairs, posts=None if pairs else cycled)
+        model: contender(recipe, cycles=not pairs)
         for model, recipe in normalizers.architectures(budget).items()
     }
     bench = NormalizerBench(runs, data, plan.judges)
@@ -102,8 +94,8 @@ def benchmark_normalizers(
     ]
     if ablation:
         jobs += [
-            bench.job(model, 1, contender(recipe, pairs=pairs, posts=cycled))
-            for model, recipe in normalizers.ablations(cycling(budget)).items()
+            bench.job(model, 1, contender(recipe, cycles=True))
+            for model, recipe in normalizers.ablations(budget).items()
         ]
     finished = runs.complete(bench.reference_jobs() + jobs)
     rows = summarised(finished, normalizers.OURS, lambda scores: lambda drawn: float(scores[:, drawn].mean()))
