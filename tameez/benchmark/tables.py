@@ -24,7 +24,7 @@ COLUMNS = {
     "copied": Column("copied", 2),
     "stock_phrase": Column("one phrase", 2),
 }
-_COLLAPSES = {"copied": "copying", "stock_phrase": "one stock phrase"}
+_COLLAPSES = {"copied": "copying", "stock_phrase": "one stock phrase", "empty": "writing nothing"}
 
 
 def markdown_table(rows: Sequence[dict]) -> str:
@@ -74,6 +74,7 @@ def _figure(row: dict, name: str) -> str:
 
 
 def _collapse_notes(rows: Sequence[dict]) -> list[str]:
+    rows = [row | {"empty": 1 - row.get("answered", 1)} for row in rows]  # a raw output is never withheld
     return [
         f"{row['model']} collapsed into {_COLLAPSES[name]} ({row[name]:.0%} of posts)."
         for row in rows

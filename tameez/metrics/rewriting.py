@@ -11,8 +11,8 @@ import regex
 from tameez.metrics.intervals import bootstrap
 from tameez.metrics.overlap import chrf_signature, corpus_bleu, sentence_chrf
 
-# A model has collapsed when more than this share of its outputs are copies, or one same phrase.
-COLLAPSE_LIMITS = {"copied": 0.8, "stock_phrase": 0.3}
+# A model has collapsed when more than this share of its outputs are copies, one same phrase, or empty.
+COLLAPSE_LIMITS = {"copied": 0.8, "stock_phrase": 0.3, "empty": 0.3}
 
 IsCivil = Callable[[list[str]], np.ndarray]
 Similarity = Callable[[list[str], list[str]], np.ndarray]
@@ -64,7 +64,7 @@ def rewriting_scores(
     statistics |= {name: bleu.of_rows for name, bleu in bleus.items()}
     figures: dict = {"posts": len(rewrites)}
     figures |= {name: statistic(np.arange(len(rewrites))) for name, statistic in statistics.items()}
-    written = Counter(comparable(each.output) for each in rewrites if each.output is not None)
+    written = Counter(filter(None, outputs))  # an empty output is no phrase
     figures["stock_phrase"] = (max(written.values(), default=1) - 1) / len(outputs)
     figures["intervals"] = {
         name: bootstrap(statistic, len(rewrites)) for name, statistic in statistics.items()

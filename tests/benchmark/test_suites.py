@@ -129,12 +129,14 @@ def test_runs_with_other_settings_are_never_mixed_but_a_newer_setting_is_no_obst
         complete({"epochs": 2}, 0.9)
 
 
-def test_a_table_reports_both_kinds_of_collapse():
+def test_a_table_reports_each_kind_of_collapse():
     rows = [
         {"model": model, "posts": 10, "copied": copied, "stock_phrase": stock}
         for model, copied, stock in (("copy the input", 1, 0), ("A", 0.9, 0), ("B", 0, 0.5), ("C", 0.1, 0))
     ]
+    rows.append({"model": "D", "posts": 10, "copied": 0, "stock_phrase": 0, "answered": 0})
     assert [line for line in markdown_table(rows).splitlines() if "collapsed" in line] == [
         "A collapsed into copying (90% of posts).",
         "B collapsed into one stock phrase (50% of posts).",
+        "D collapsed into writing nothing (100% of posts).",
     ]

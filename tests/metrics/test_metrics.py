@@ -65,7 +65,7 @@ def test_j_counts_a_withheld_or_rude_output_as_nothing():
 
 def test_a_model_that_writes_nothing_is_not_credited_with_the_input():
     figures = scored([Rewrite("the damn bus is late again", "", ["the bus is late again"])] * 4)
-    assert (figures["bleu"], figures["self_bleu"], figures["stock_phrase"]) == (0, 0, 0.75)
+    assert (figures["bleu"], figures["self_bleu"], figures["stock_phrase"]) == (0, 0, 0)
 
 
 def test_without_references_there_is_no_j():
