@@ -12,7 +12,7 @@ from tameez.corpora.own.posts import label_candidates
 from tameez.corpora.own.splits import complete_splits, rows_of
 from tameez.corpora.own.table import OwnTable, flaw_of, text_in
 from tameez.corpora.split_names import Split
-from tameez.dumps.columns import is_prose, listed, plain_name
+from tameez.dumps.columns import is_prose, listed, plain_name, quoted
 from tameez.errors import TameezError
 
 _CIVIL = re.compile(
@@ -69,6 +69,11 @@ def _sides(table: OwnTable, text_column: str | None, civil_column: str | None) -
         milder, ruder = sorted(rest, key=shares.__getitem__)
         if shares[ruder] > 2 * shares[milder] + 0.05:
             rude, civil = [ruder], [milder]
+            warnings.warn(
+                f"{table.path}: the rude texts were taken from column {quoted(ruder)}, and their rewrites "
+                f"from {quoted(milder)}. If that is wrong, give --text-column and --civil-column.",
+                stacklevel=2,
+            )
     if len(rude) != 1 or not civil or rude == civil:
         raise TameezError(
             f"It is not clear which columns of {table.path} hold the rude texts and their rewrites. "

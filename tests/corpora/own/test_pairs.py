@@ -51,6 +51,11 @@ def test_several_rewrites_of_a_text_share_its_split(table, texts, rude):
     assert pairs.drop_duplicates(["text", "split"])["split"].value_counts().tolist() == [48, 6, 6]
 
 
+def test_sides_that_are_told_by_their_words_are_named(table, texts, rude):
+    with pytest.warns(UserWarning, match="from column 'two', and their rewrites from 'one'"):
+        load_pairs(table({"one": texts, "two": rude}))
+
+
 def test_sides_that_look_alike_must_be_named(table, texts):
     path = table({"one": texts, "two": texts[::-1]})
     with pytest.raises(TameezError, match="--text-column and --civil-column one each of: 'one', 'two'"):
