@@ -1,6 +1,7 @@
 """Measuring one model on one dataset."""
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from tameez.corpora.splits import PublicCorpora
 from tameez.errors import TameezError
 from tameez.metrics.classification import classification_figures
 from tameez.pipeline.detoxifier import Detoxifier
+from tameez.runtime.folder import ModelFolder
+from tameez.training.seen import count_seen
 
 ANY_FLAG = "any flag"
 
@@ -38,6 +41,7 @@ def evaluate_classifier(
     rows = posts.split(split)
     if rows.empty:
         raise TameezError(f"This corpus has no {split} split. Choose another with --split.")
+    _warn_if_seen(detoxifier._classifier.folder, rows["text"].tolist(), split)
     results = list(tqdm(detoxifier.classify_many(rows["text"]), total=len(rows), disable=None, leave=False))
     scores = pd.DataFrame([result.scores or {} for result in results], columns=detoxifier.labels, dtype=float)
     # A skipped post has no flag, as it would have none for a user.
@@ -78,8 +82,9 @@ def evaluate_normalizer(
     """Rewrites of the split's rude posts: by the whole pipeline or, with `raw`, by the normalizer alone."""
     detoxifier = detoxifier or Detoxifier()
     cases = posts_to_rewrite(data, split)
-    judges = judges_for(data, split, JudgeChoice(sta_judge, similarity_judge), corpora)
     normalizer = detoxifier._normalizer
+    _warn_if_seen(normalizer.folder, [case.text for case in cases], split)
+    judges = judges_for(data, split, JudgeChoice(sta_judge, similarity_judge), corpora)
     judges.refuse_own_work(
         normalizer.folder.config.made_from.get("classifier"),
         None if raw else detoxifier.describe()["classifier"]["digest"],
@@ -92,6 +97,17 @@ def evaluate_normalizer(
         for each, score in zip(rewrites, scores.by_post.tolist(), strict=True)
     ]
     return Evaluation(scores.figures, sorted(records, key=lambda record: record["score"]))
+
+
+def _warn_if_seen(model: ModelFolder, texts: Collection[str], split: str) -> None:
+    """Whoever asks for the train or dev split knows."""
+    if split == "test" and (seen := count_seen(model.path, texts)):
+        warnings.warn(
+            f"{model.name} was trained or tuned on {seen:,} of these {len(texts):,} posts, so the figures "
+            "flatter it. Give posts that it has not seen, or mark them `test` in a `split` column and "
+            "train again.",
+            stacklevel=3,
+        )
 
 
 def judges_for(

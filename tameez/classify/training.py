@@ -27,6 +27,7 @@ from tameez.training.checkpoints import trained_weights
 from tameez.training.folders import check_output, model_path
 from tameez.training.loop import Task, train
 from tameez.training.recipes import checked
+from tameez.training.seen import SEEN, seen_record
 
 _MOST_DEV_ROWS = 1000  # for each corpus
 _EPOCHS, _FEWEST_STEPS = 3, 40  # in each epoch, where the recipe sets no epochs
@@ -55,7 +56,9 @@ def train_classifier(
     schedule = recipe.schedule.fitted(posts.split("train")["corpus"].tolist(), _EPOCHS, _FEWEST_STEPS)
     recipe = msgspec.structs.replace(recipe, schedule=schedule)
     torch.manual_seed(recipe.schedule.seed)
-    start = ClassifierNetwork.load(model_path(start_from, "classifier")) if start_from else None
+    start_folder = model_path(start_from, "classifier") if start_from else None
+    start = ClassifierNetwork.load(start_folder) if start_folder else None
+    seen = seen_record([posts], start_folder)
     task = ClassifierTask(posts, recipe, start)
     first_weights = trained_weights(task.network) if start and recipe.start_share else {}
     if train(task, recipe.schedule, folder):
@@ -65,6 +68,7 @@ def train_classifier(
         task.finish()
         if start:
             task.network.config.made_from["started_from"] = start.config.made_from
+        (folder / SEEN).write_bytes(seen)
         task.network.save(folder, recipe.quantise)
 
 

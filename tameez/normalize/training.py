@@ -30,6 +30,7 @@ from tameez.training.batching import epoch_batches, padded, sorted_batches
 from tameez.training.folders import check_output, model_path
 from tameez.training.loop import Task, train
 from tameez.training.recipes import checked
+from tameez.training.seen import SEEN, seen_record
 
 _MOST_DEV_SENTENCES = 400
 _EPOCHS, _FEWEST_STEPS = 10, 50  # in each epoch, where the recipe sets no epochs
@@ -65,7 +66,9 @@ def train_normalizer(
             "A normalizer needs a classifier with a WordPiece vocabulary, as BERT has. Name one."
         )
     torch.manual_seed(recipe.schedule.seed)
-    start = TrainableNormalizer.load(model_path(start_from, "normalizer")) if start_from else None
+    start_folder = model_path(start_from, "normalizer") if start_from else None
+    start = TrainableNormalizer.load(start_folder) if start_folder else None
+    seen = seen_record(filter(None, (pairs, posts)), start_folder)
     task = NormalizerTask(recipe, pairs, posts, coupled, start)
     if not train(task, recipe.schedule, folder):
         return
@@ -80,6 +83,7 @@ def train_normalizer(
         "dev": dev,
         "classifier": ModelFolder(classifier, ClassifierConfig).digest,
     }
+    (folder / SEEN).write_bytes(seen)
     task.normalizer.save(folder, recipe.quantise)
 
 

@@ -63,6 +63,25 @@ def test_no_model_judges_its_own_output(toy_pairs, detoxifier, tiny_classifier, 
         )
 
 
+def test_a_model_measured_on_its_own_training_table_is_warned_of(
+    tameez, toy_pairs, toy_posts, tiny_classifier, tiny_normalizer, tiny_bert, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("tameez.metrics.intervals.RESAMPLES", 20)
+    for kind, data, options in (
+        ("classifier", toy_posts, ("--classifier", tiny_classifier)),
+        (
+            "normalizer",
+            toy_pairs,
+            ("--normalizer", tiny_normalizer, "--raw", "--similarity-judge", tiny_bert),
+        ),
+    ):
+        table = tmp_path / f"{kind}.csv"
+        data.table.head(16).drop(columns=["corpus", "split"]).to_csv(table, index=False)
+        assert "tuned on 14 of these 16 posts" in tameez("evaluate", kind, table, *options).stderr
+        data.table.head(16).drop(columns="corpus").to_csv(table, index=False)
+        assert "flatter" not in tameez("evaluate", kind, table, *options).stderr
+
+
 def test_hindi_is_noticed_in_either_script():
     assert mostly_hindi(["ye kya hai"]) and mostly_hindi(["यह क्या है"])
     assert not mostly_hindi(["what is this"])
