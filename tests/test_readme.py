@@ -48,10 +48,7 @@ def python(*arguments):
 
 def shell(line, encoder):
     """What the line prints. `.ci/run` does the installing, and starts the tests."""
-    tiny_settings = {
-        "evaluate": ["--similarity-judge", encoder],
-        "benchmark": ["--similarity-judge", encoder, "--encoder", encoder, "--quick"],
-    }
+    tiny_settings = {"benchmark": ["--similarity-judge", encoder, "--encoder", encoder, "--quick"]}
     printed = ""
     for command in line.split("&&"):
         match shlex.split(command.replace(".venv/bin/", ""), comments=True):
@@ -82,7 +79,8 @@ def test_the_examples_run_in_order_and_print_what_is_shown(tmp_path, monkeypatch
                 shell(line, encoder)
     for made in ("results.xlsx", "report.html", "my-normalizer/config.json", "comparison/results.png"):
         assert Path(made).stat().st_size
-    assert "Bi-LSTM + attention" in Path("comparison/results.md").read_text(encoding="utf-8")
+    table = Path("comparison/results.md").read_text(encoding="utf-8")
+    assert "| Bi-LSTM + attention" in table and "| my-normalizer" in table
 
 
 def test_the_picture_shows_what_the_command_prints_today():

@@ -30,7 +30,7 @@ OURS = "BERT-Capsule"
 
 @dataclass(frozen=True)
 class ClassifierBench:
-    """`posts` has the one label `abusive`. Every row starts from `recipe`, and none from a bundled model."""
+    """`posts` has the one label `abusive`. Every row trained here starts from `recipe` alone."""
 
     folder: RunFolder
     posts: Labelled
@@ -55,6 +55,10 @@ class ClassifierBench:
             model, seed, [self.recipes()[model], self.posts.digest()], partial(self._network, model, seed)
         )
 
+    def given_job(self, model: str, classifier: Classifier) -> Job:
+        settings = [classifier.folder.digest, self.posts.digest()]
+        return Job(model, 1, settings, partial(self._flags, classifier))
+
     def trained(self, model: str, seed: int) -> Path:
         recipe = self.recipes()[model]
         recipe = replace(recipe, schedule=replace(recipe.schedule, seed=seed))
@@ -65,7 +69,9 @@ class ClassifierBench:
         return self.posts.split("test")["abusive"].to_numpy() == 1
 
     def _network(self, model: str, seed: int) -> Outcome:
-        classifier = Classifier(self.trained(model, seed))
+        return self._flags(Classifier(self.trained(model, seed)))
+
+    def _flags(self, classifier: Classifier) -> Outcome:
         texts = self.posts.split("test")["text"]
         return self._outcome(
             np.array([bool(classifier.flags(classifier.scores(normalised(text)))) for text in texts])

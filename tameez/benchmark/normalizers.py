@@ -104,6 +104,16 @@ class NormalizerBench:
             partial(self._network, model, seed, contender),
         )
 
+    def given_job(self, model: str, normalizer: Normalizer) -> Job:
+        def score() -> Outcome:
+            self._judges.refuse_own_work(normalizer.folder.config.made_from.get("classifier"))
+            return self._outcome(raw_rewriter(normalizer))
+
+        return Job(model, 1, [*self._settings, normalizer.folder.digest], score)
+
+    def test_texts(self) -> list[str]:
+        return [case.text for case in self._cases]
+
     def _network(self, model: str, seed: int, contender: Contender) -> Outcome:
         recipe = replace(contender.recipe, schedule=replace(contender.recipe.schedule, seed=seed))
 

@@ -46,10 +46,11 @@ def write_results(folder: Path, rows: list[dict], headline: str, notes: Sequence
     text = markdown_table(rows) + "".join(f"{note}\n" for note in notes)
     (folder / "results.md").write_text(text, encoding="utf-8")
     plotted = [headline, *(name for name in ("accuracy", "sta", "j") if name in rows[0])]
+    labels = [row["model"] + (", saw test posts" if row.get("seen_posts") else "") for row in rows]
     figure = Figure(figsize=(3 + 3 * len(plotted), 1 + 0.35 * len(rows)), layout="constrained")
     for axes, name in zip(figure.subplots(1, len(plotted), sharey=True), plotted, strict=True):
         spreads = [row["spread"].get(name, 0) for row in rows]
-        axes.barh([row["model"] for row in rows], [row[name] for row in rows], xerr=spreads, color="#4878a8")
+        axes.barh(labels, [row[name] for row in rows], xerr=spreads, color="#4878a8")
         axes.set_xlabel(COLUMNS[name].title)
         axes.spines[["top", "right"]].set_visible(False)
     axes.invert_yaxis()

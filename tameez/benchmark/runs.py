@@ -41,6 +41,7 @@ class Job:
 class RunFolder:
     def __init__(self, path: Path, report: Callable[[str], None]) -> None:
         self.path, self._report = path, report
+        self._running: tuple[str, int] | None = None
         for name in ("runs", "models"):
             (path / name).mkdir(parents=True, exist_ok=True)
 
@@ -79,6 +80,8 @@ class RunFolder:
                     "or delete that model to train it again."
                 )
             if not (folder / CONFIG).exists():
+                if (model, seed) != self._running:
+                    self._report(f"First training {model}, seed {seed}, which that row is coupled to")
                 train(folder)
                 (folder / CHECKPOINT).unlink()  # four times the model's size, and of no more use
         return folder
@@ -86,6 +89,7 @@ class RunFolder:
     def _do(self, job: Job) -> None:
         if self._finished(job):
             return
+        self._running = job.model, job.seed
         self._report(f"Running {job.model}, seed {job.seed}")
         run = Run(job.model, job.seed, job.settings, *job.do())
         unfinished = self._file(job).with_suffix(".partial")

@@ -11,6 +11,7 @@ import numpy as np
 from tameez.benchmark import classifiers, normalizers
 from tameez.benchmark.budget import Budget, repeating, within
 from tameez.benchmark.classifiers import ClassifierBench
+from tameez.benchmark.given import given_models, with_seen_posts
 from tameez.benchmark.judges import JudgeChoice
 from tameez.benchmark.normalizers import Contender, NormalizerBench
 from tameez.benchmark.results import summarised, write_results
@@ -20,6 +21,8 @@ from tameez.errors import TameezError
 from tameez.metrics.classification import macro_f1
 from tameez.metrics.intervals import Statistic
 from tameez.normalize.recipe import NormalizerRecipe
+from tameez.runtime.classifier import Classifier
+from tameez.runtime.normalizer import Normalizer
 
 Row = TypeVar("Row")
 
@@ -31,6 +34,7 @@ class Plan:
     budget: Budget
     seeds: int
     models: Sequence[str]
+    given: Sequence[Path]  # trained models, each for one more row
     judges: JudgeChoice
     report: Callable[[str], None]
 
@@ -41,14 +45,16 @@ def benchmark_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled:
     runs = RunFolder(folder, plan.report)
     bench = ClassifierBench(runs, posts, repeating(plan.budget.classifier, posts))
     models = _chosen(bench.recipes(), plan.models)
-    jobs = [bench.job(model, seed) for seed in range(1, plan.seeds + 1) for model in models]
+    given = given_models(plan.given, Classifier, posts.split("test")["text"].tolist())
+    jobs = [bench.given_job(model, each.model) for model, each in given.items()]
+    jobs += [bench.job(model, seed) for seed in range(1, plan.seeds + 1) for model in models]
     finished = runs.complete(bench.reference_jobs() + jobs)
 
     def mean_macro_f1(predictions: np.ndarray) -> Statistic:
         gold = bench.gold()
         return lambda rows: float(np.mean([macro_f1(gold[rows], seed[rows] == 1) for seed in predictions]))
 
-    rows = summarised(finished, classifiers.OURS, mean_macro_f1)
+    rows = with_seen_posts(summarised(finished, classifiers.OURS, mean_macro_f1), given)
     if coupled:
         rewriting = NormalizerBench(runs, posts, plan.judges)
         recipe = normalizers.architectures(plan.budget.cycle)[normalizers.PAPERS_BEST]
@@ -59,7 +65,8 @@ def benchmark_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled:
                 rewriting.job(f"coupled to {model}", 1, contender.cycling(posts, plan.budget.cycled_posts))
             )
         # Each reference classifier's row carries a reference rewriter, so that the second table has them too.
-        for row, run in zip(rows, runs.complete(rewriting.reference_jobs() + jobs), strict=True):
+        carriers = [row for row in rows if row["model"] not in given]
+        for row, run in zip(carriers, runs.complete(rewriting.reference_jobs() + jobs), strict=True):
             row["coupled"] = {"model": run.model} | run.figures
     write_results(folder, rows, "macro_f1")
     return rows
@@ -89,7 +96,9 @@ def benchmark_normalizers(
     }
     bench = NormalizerBench(runs, data, plan.judges)
     chosen = _chosen(contenders, plan.models)
-    jobs = [
+    given = given_models(plan.given, Normalizer, bench.test_texts())
+    jobs = [bench.given_job(model, each.model) for model, each in given.items()]
+    jobs += [
         bench.job(model, seed, each) for seed in range(1, plan.seeds + 1) for model, each in chosen.items()
     ]
     if ablation:
@@ -99,6 +108,7 @@ def benchmark_normalizers(
         ]
     finished = runs.complete(bench.reference_jobs() + jobs)
     rows = summarised(finished, normalizers.OURS, lambda scores: lambda drawn: float(scores[:, drawn].mean()))
+    rows = with_seen_posts(rows, given)
     write_results(folder, rows, "bleu" if pairs else "self_bleu")
     return rows
 

@@ -43,7 +43,11 @@ def markdown_table(rows: Sequence[dict]) -> str:
     if tests:
         measure = "macro-F1" if "macro_f1" in names else "J" if "j" in names else "STA × SIM"
         notes.append(f"p: paired bootstrap of {measure} against {tests[0]['against']}.")
-    notes += [*judge_notes(rows[0]), *_collapse_notes(rows)]
+    notes += [
+        *judge_notes(rows[0]),
+        *(_given_note(row) for row in rows if "seen_posts" in row),
+        *_collapse_notes(rows),
+    ]
     coupled = [row["coupled"] for row in rows if "coupled" in row]
     return "\n".join([grid(header, body), *notes, *(["", markdown_table(coupled)] if coupled else [""])])
 
@@ -71,6 +75,16 @@ def grid(header: Sequence[str], body: Sequence[Sequence[str]], text_columns: int
 def _figure(row: dict, name: str) -> str:
     digits, spread = COLUMNS[name].digits, row.get("spread", {}).get(name)
     return f"{row[name]:.{digits}f}" + ("" if spread is None else f" ± {spread:.{digits}f}")
+
+
+def _given_note(row: dict) -> str:
+    if (seen := row["seen_posts"]) is None:
+        verdict = "It may have seen the test posts: it, or the model that it started from, has no record."
+    elif seen:
+        verdict = f"It saw {seen:,} of the test posts then, so its figures flatter it."
+    else:
+        verdict = "It saw none of the test posts."
+    return f"{row['model']} was trained beforehand, on its own budget. {verdict}"
 
 
 def _collapse_notes(rows: Sequence[dict]) -> list[str]:

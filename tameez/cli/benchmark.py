@@ -33,6 +33,9 @@ Seeds = Annotated[
 Models = Annotated[
     list[str] | None, typer.Option("--model", metavar="ROW", help="Only this row. Repeatable.")
 ]
+_GIVEN = "A trained model's folder, or bundled, as one more row. Repeatable."
+Classifiers = Annotated[list[str] | None, typer.Option("--classifier", metavar="DIR", help=_GIVEN)]
+Normalizers = Annotated[list[str] | None, typer.Option("--normalizer", metavar="DIR", help=_GIVEN)]
 Recipe = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML budget in place of the default.")]
 Encoder = Annotated[
     str | None, typer.Option(metavar="NAME|DIR", help="The BERT-family encoder, or its folder.")
@@ -43,6 +46,7 @@ Encoder = Annotated[
 def classifiers(
     output: Output,
     source: Source = "uli-en",
+    classifier: Classifiers = None,
     quick: Quick = False,
     seeds: Seeds = None,
     model: Models = None,
@@ -67,12 +71,14 @@ def classifiers(
     with needs_extra("train"):
         from tameez.benchmark.judges import JudgeChoice
         from tameez.benchmark.suites import benchmark_classifiers
+        from tameez.training.folders import model_path
 
     plan = _plan(
         _budget(recipe, quick, encoder, word_vectors),
         quick,
         seeds,
         model,
+        [model_path(each, "classifier") for each in classifier or ()],
         JudgeChoice(sta_judge, similarity_judge),
     )
     with plain_messages():
@@ -85,6 +91,7 @@ def classifiers(
 def normalizers(
     output: Output,
     source: Source = "paradetox",
+    normalizer: Normalizers = None,
     quick: Quick = False,
     seeds: Seeds = None,
     model: Models = None,
@@ -105,9 +112,15 @@ def normalizers(
     with needs_extra("train"):
         from tameez.benchmark.judges import JudgeChoice
         from tameez.benchmark.suites import benchmark_normalizers
+        from tameez.training.folders import model_path
 
     plan = _plan(
-        _budget(recipe, quick, encoder, None), quick, seeds, model, JudgeChoice(sta_judge, similarity_judge)
+        _budget(recipe, quick, encoder, None),
+        quick,
+        seeds,
+        model,
+        [model_path(each, "normalizer") for each in normalizer or ()],
+        JudgeChoice(sta_judge, similarity_judge),
     )
     with plain_messages():
         dataset = data.DataChoice(text_column, civil_column, label_column, harmless, corpora).pairs_or_posts(
@@ -118,12 +131,22 @@ def normalizers(
 
 
 def _plan(
-    budget: "Budget", is_quick: bool, seeds: int | None, models: list[str] | None, judges: "JudgeChoice"
+    budget: "Budget",
+    is_quick: bool,
+    seeds: int | None,
+    models: list[str] | None,
+    given: list[Path],
+    judges: "JudgeChoice",
 ) -> "Plan":
     from tameez.benchmark.suites import Plan
 
     return Plan(
-        budget=budget, seeds=seeds or (1 if is_quick else 3), models=models or (), judges=judges, report=say
+        budget=budget,
+        seeds=seeds or (1 if is_quick else 3),
+        models=models or (),
+        given=given,
+        judges=judges,
+        report=say,
     )
 
 

@@ -8,7 +8,7 @@ from tameez.benchmark.budget import Budget, repeating
 from tameez.benchmark.runs import Job, RunFolder
 from tameez.benchmark.tables import markdown_table
 from tameez.errors import TameezError
-from tameez.runtime.folder import CONFIG
+from tameez.runtime.folder import CONFIG, copy_model
 from tameez.training.folders import CHECKPOINT
 from tameez.training.recipes import checked
 
@@ -82,6 +82,41 @@ def test_labelled_posts_are_rewritten_by_cycle_losses_and_judged_by_a_separate_m
     row = rows["Bi-GRU + attention"]
     assert {"self_bleu", "sta", "sim", "copied"} <= row.keys() and "bleu" not in row
     assert row["judges"]["sta_dev_accuracy"] > 50
+
+
+def test_a_trained_normalizer_is_one_more_row(benchmark, toy_files, tiny_normalizer, tmp_path):
+    copy_model(tiny_normalizer, tmp_path / "RNN $_$")  # a copy has no record of its posts
+    given = ("--normalizer", tiny_normalizer, "--normalizer", tmp_path / "RNN $_$")
+    messages, rows = benchmark("normalizers", toy_files[1], "--seeds", 1, "--model", "RNN", *given)
+    _, _, mine, copy, baseline = rows.values()
+    assert (mine["seen_posts"], copy["seen_posts"]) == (0, None) and "seen_posts" not in baseline
+    assert mine["bleu"] == copy["bleu"] > 70 and copy["model"].startswith("RNN ___ (")
+    assert "First training BERT-Capsule" in messages and "First training RNN" not in messages
+    table = (tmp_path / "results/results.md").read_text(encoding="utf-8")
+    assert "It saw none of the test posts" in table and "It may have seen the test posts" in table
+
+
+def test_a_trained_classifier_that_saw_test_posts_is_marked(benchmark, toy_posts, tiny_classifier, tmp_path):
+    table = tmp_path / "split-anew.csv"
+    splits = toy_posts.table["split"].replace({"dev": "test", "test": "dev"})
+    toy_posts.table.assign(split=splits).drop(columns="corpus").to_csv(table, index=False)
+    arguments = ("classifiers", table, "--seeds", 1, "--model", "BERT-Capsule", "--coupled")
+    _, rows = benchmark(*arguments, "--classifier", tiny_classifier)
+    _, _, mine, ours = rows.values()
+    assert (mine["seen_posts"], mine["macro_f1"]) == (40, 100) and "paired_test" in mine
+    assert "coupled" not in mine and ours["coupled"]["model"] == "coupled to BERT-Capsule"
+    assert "It saw 40 of the test posts" in (tmp_path / "results/results.md").read_text(encoding="utf-8")
+
+
+def test_a_given_model_that_cannot_be_scored_is_refused_before_any_training(
+    benchmark, toy_files, tiny_classifier, tiny_normalizer
+):
+    for options, cause in (
+        (("--normalizer", tiny_classifier), "holds a classifier"),
+        (("--normalizer", tiny_normalizer, "--sta-judge", tiny_classifier), "made to pass"),
+    ):
+        messages, _ = benchmark("normalizers", toy_files[1], *options)
+        assert cause in messages and "Epoch" not in messages
 
 
 def test_a_model_is_not_reused_under_other_settings(tmp_path):
