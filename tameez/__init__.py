@@ -46,8 +46,8 @@ _NEED_EXTRAS = ("classify", "normalize", "multimodal", "benchmark")
 _EXTRAS = {
     "MemeJudge": "memes",
     "Ocr": "memes",
-    "train_memes": "memes,train",
-    "evaluate_memes": "memes,train",
+    "train_memes": "train-memes",
+    "evaluate_memes": "train-memes",
 }
 
 __all__ = [

@@ -51,14 +51,14 @@ def evaluate(
     """Accuracy and macro-F1 on labelled memes, beside chance. With --ocr, how well it reads too."""
     for file in (sheet, details):
         evaluations.check_new(file)
-    reader = chosen_ocr(ocr, language)
-    with needs_extra("train"):
+    with needs_extra("train-memes"):
         from tameez.benchmark.memes.contact_sheet import check_sheet_name, draw_contact_sheet
         from tameez.benchmark.memes.evaluation import evaluate_memes, memes_report
 
     from tameez.corpora.memes.loading import load_memes
     from tameez.multimodal.judge import MemeJudge
 
+    reader = chosen_ocr(ocr, language)
     if sheet:
         check_sheet_name(sheet)
     with plain_messages():
@@ -90,14 +90,14 @@ def benchmark(
         "stand_ins": _pairs(stand_in, "--stand-in"),
         "image_weights": _pairs(image_weights, "--image-weights"),
     }
-    reader = chosen_ocr(ocr, language)
-    with needs_extra("train"):
+    with needs_extra("train-memes"):
         from tameez.benchmark.memes import rows
         from tameez.benchmark.memes.suite import MemePlan, benchmark_memes
 
     from tameez.corpora.memes.loading import load_memes
     from tameez.training.recipes import checked, read_recipe
 
+    reader = chosen_ocr(ocr, language)
     budget = checked(read_recipe(recipe, rows.MemeBudget) if recipe else rows.MemeBudget(), changes)
     plan = MemePlan(
         budget=rows.quick(budget) if quick else budget,

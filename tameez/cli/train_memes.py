@@ -56,14 +56,14 @@ def memes(
     if start_from and encoder:
         raise TameezError("--encoder takes the place of --start-from. Give only one of the two.")
     with shared.running(output):
-        reader = chosen_ocr(ocr, language)
-        with needs_extra("train"):
+        with needs_extra("train-memes"):
             from tameez.multimodal.learning.training import train_memes
 
         from tameez.corpora.memes.loading import load_memes
         from tameez.multimodal.models.recipes import FAMILIES
         from tameez.training.recipes import checked, read_recipe
 
+        reader = chosen_ocr(ocr, language)
         kind = FAMILIES[family]
         changes: dict[str, Any] = {}
         for option, key, value in (

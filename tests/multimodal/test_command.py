@@ -163,6 +163,8 @@ def without(modules, *arguments):
 
 def test_a_missing_extra_is_named(folder):
     assert 'pip install ".[memes]"' in without(["PIL"], "memes", folder).stderr
+    done = without(["PIL", "torch"], "train", "memes", folder, "-o", folder.with_name("model"))
+    assert 'pip install ".[train-memes]"' in done.stderr
 
 
 def test_a_trained_model_judges_a_picture_without_words_and_without_torch(tiny_model, toy_folder):
