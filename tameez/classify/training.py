@@ -27,7 +27,7 @@ from tameez.training.checkpoints import trained_weights
 from tameez.training.folders import check_output, model_path
 from tameez.training.loop import Task, train
 from tameez.training.recipes import checked
-from tameez.training.seen import SEEN, seen_record
+from tameez.training.seen import seen_record, write_seen
 
 _MOST_DEV_ROWS = 1000  # for each corpus
 _EPOCHS, _FEWEST_STEPS = 3, 40  # in each epoch, where the recipe sets no epochs
@@ -68,8 +68,8 @@ def train_classifier(
         task.finish()
         if start:
             task.network.config.made_from["started_from"] = start.config.made_from
-        (folder / SEEN).write_bytes(seen)
         task.network.save(folder, recipe.quantise)
+        write_seen(folder, seen)
 
 
 class ClassifierTask(Task):

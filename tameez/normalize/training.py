@@ -30,7 +30,7 @@ from tameez.training.batching import epoch_batches, padded, sorted_batches
 from tameez.training.folders import check_output, model_path
 from tameez.training.loop import Task, train
 from tameez.training.recipes import checked
-from tameez.training.seen import SEEN, seen_record
+from tameez.training.seen import seen_record, write_seen
 
 _MOST_DEV_SENTENCES = 400
 _EPOCHS, _FEWEST_STEPS = 10, 50  # in each epoch, where the recipe sets no epochs
@@ -83,8 +83,8 @@ def train_normalizer(
         "dev": dev,
         "classifier": ModelFolder(classifier, ClassifierConfig).digest,
     }
-    (folder / SEEN).write_bytes(seen)
     task.normalizer.save(folder, recipe.quantise)
+    write_seen(folder, seen)
 
 
 def _check_data(recipe: NormalizerRecipe, pairs: Pairs | None, posts: Labelled | None) -> None:

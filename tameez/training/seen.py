@@ -8,24 +8,32 @@ import msgspec
 
 from tameez.corpora.datasets import Dataset
 from tameez.errors import TameezError
+from tameez.runtime.folder import WEIGHTS
 from tameez.text.fingerprint import fingerprint
 
 SEEN = "seen.json"  # not among the config's checksums, so that it can be left out of a model that is shared
 FORMAT_VERSION = 1
 
 
-class _Seen(msgspec.Struct):
+class Seen(msgspec.Struct):
     hashes: set[str]
     is_complete: bool  # false if the model went on from one that has no such record
+    weights: str = ""  # their checksum, since another model may be copied over this one
     format_version: int = FORMAT_VERSION
 
 
-def seen_record(datasets: Iterable[Dataset], start: Path | None) -> bytes:
-    """The content of `SEEN`. Dev posts count, since they choose the epoch and the thresholds."""
-    seen = _read(start) if start else _Seen(set(), is_complete=True)
+def seen_record(datasets: Iterable[Dataset], start: Path | None) -> Seen:
+    """Dev posts count, since they choose the epoch and the thresholds."""
+    seen = _read(start) if start else Seen(set(), is_complete=True)
     for data in datasets:
         seen.hashes.update(_hash(text) for split in ("train", "dev") for text in data.split(split)["text"])
-    return msgspec.json.encode(seen, order="sorted")
+    return seen
+
+
+def write_seen(folder: Path, seen: Seen) -> None:
+    """Call it once the model is saved in `folder`."""
+    record = msgspec.structs.replace(seen, weights=_weights_checksum(folder))
+    (folder / SEEN).write_bytes(msgspec.json.encode(record, order="sorted"))
 
 
 def count_seen(folder: Path, texts: Iterable[str]) -> int | None:
@@ -35,12 +43,12 @@ def count_seen(folder: Path, texts: Iterable[str]) -> int | None:
     return count if count or seen.is_complete else None
 
 
-def _read(folder: Path) -> _Seen:
+def _read(folder: Path) -> Seen:
     file = folder / SEEN
     if not file.exists():
-        return _Seen(set(), is_complete=False)
+        return Seen(set(), is_complete=False)
     try:
-        seen = msgspec.json.decode(file.read_bytes(), type=_Seen)
+        seen = msgspec.json.decode(file.read_bytes(), type=Seen)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise TameezError(
             f"{file} is damaged, or from a newer tameez ({error}). Upgrade, or delete it: "
@@ -48,7 +56,12 @@ def _read(folder: Path) -> _Seen:
         ) from error
     if seen.format_version > FORMAT_VERSION:
         raise TameezError(f"{file} was made by a newer tameez. Upgrade tameez.")
-    return seen
+    return seen if seen.weights == _weights_checksum(folder) else Seen(set(), is_complete=False)
+
+
+def _weights_checksum(folder: Path) -> str:
+    with (folder / WEIGHTS).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _hash(text: str) -> str:

@@ -3,7 +3,8 @@ import pytest
 
 from tameez.corpora.datasets import Dataset
 from tameez.errors import TameezError
-from tameez.training.seen import SEEN, count_seen, seen_record
+from tameez.runtime.folder import WEIGHTS
+from tameez.training.seen import SEEN, count_seen, seen_record, write_seen
 
 TEXTS = ["the bus is late", "our tea is good", "this film is long"]
 
@@ -14,7 +15,8 @@ def trained(tmp_path):
         folder = tmp_path / name
         folder.mkdir()
         data = Dataset(pd.DataFrame({"text": TEXTS, "split": splits}))
-        (folder / SEEN).write_bytes(seen_record([data], start))
+        (folder / WEIGHTS).write_bytes(name.encode())
+        write_seen(folder, seen_record([data], start))
         return folder
 
     return record
@@ -34,8 +36,16 @@ def test_a_model_has_seen_what_its_first_model_saw(trained, tmp_path):
     assert [count_seen(from_unrecorded, [text]) for text in TEXTS] == [1, None, None]
 
 
+def test_the_record_of_a_model_that_was_replaced_counts_for_nothing(trained):
+    folder = trained("model", ["train", "dev", "test"])
+    (folder / WEIGHTS).write_bytes(b"another model")
+    assert [count_seen(folder, [text]) for text in TEXTS] == [None, None, None]
+
+
 def test_the_first_format_is_still_read(tmp_path):
-    stored = '{"format_version": 1, "hashes": ["eee09a87b079a645"], "is_complete": true}'
+    stored = """{"format_version": 1, "hashes": ["eee09a87b079a645"], "is_complete": true,
+        "weights": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}"""
+    (tmp_path / WEIGHTS).touch()
     (tmp_path / SEEN).write_text(stored, encoding="utf-8")
     assert count_seen(tmp_path, TEXTS) == 1
 
