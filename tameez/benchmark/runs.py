@@ -114,7 +114,7 @@ class RunFolder:
                 f"{self.path} holds runs with other data or settings. Choose a new folder with -o, "
                 f"or delete such runs, as {file} is, to do them again."
             )
-        return run
+        return msgspec.structs.replace(run, model=job.model)  # names that differ only in signs share a file
 
     def _file(self, job: Job) -> Path:
         return self.path / "runs" / f"{_name(job.model, job.seed)}.json"

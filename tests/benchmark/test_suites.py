@@ -95,6 +95,10 @@ def test_a_trained_normalizer_is_one_more_row(benchmark, toy_files, tiny_normali
     table = (tmp_path / "results/results.md").read_text(encoding="utf-8")
     assert "It saw none of the test posts" in table and "It may have seen the test posts" in table
 
+    renamed = (tmp_path / "RNN $_$").rename(tmp_path / "rnn")
+    _, rows = benchmark("normalizers", toy_files[1], "--seeds", 1, "--model", "RNN", "--normalizer", renamed)
+    assert [row["model"][:5] for row in rows.values() if "seen_posts" in row] == ["rnn ("]
+
 
 def test_a_trained_classifier_that_saw_test_posts_is_marked(benchmark, toy_posts, tiny_classifier, tmp_path):
     table = tmp_path / "split-anew.csv"
