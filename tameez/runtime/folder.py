@@ -53,6 +53,8 @@ class ModelFolder(Generic[Config]):
             raise self._damaged(f"{cause} ({' '.join(str(error).split())[:200]})") from error
 
     def _config_bytes(self) -> bytes:
+        if self.path == Path("bundled") and not self.path.exists():
+            raise TameezError("There is no folder called bundled. To use the bundled model here, name none.")
         if not (self.path / CONFIG).is_file():
             raise TameezError(
                 f"{self.path} is not a model folder: it has no {CONFIG}. "

@@ -59,3 +59,9 @@ def test_a_config_that_cannot_be_used_is_refused(kind, folder, changes, message)
     edit_config(folder, **changes)
     with pytest.raises(TameezError, match=message):
         kind(folder)
+
+
+def test_the_word_bundled_is_answered_with_how_to_get_that_model(kind, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(TameezError, match="name none"):
+        kind("bundled")
