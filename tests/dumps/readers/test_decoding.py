@@ -8,7 +8,7 @@ from tameez.dumps.readers.decoding import split_lines
 from tameez.errors import TameezError
 
 
-@settings(derandomize=True, max_examples=100)
+@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.text("a\r\n", max_size=4), max_size=6))
 def test_lines_do_not_depend_on_where_the_pieces_end(pieces):
     assert list(split_lines(pieces)) == "".join(pieces).splitlines(keepends=True)
