@@ -14,6 +14,7 @@ from tameez.runtime.folder import BUNDLED
 from tameez.runtime.normalizer import CIVIL, RUDE
 from tameez.text.pieces import text_pieces
 from tameez.text.romanise import romanise
+from tameez.training.batching import padded
 
 MOST_TOKENS = 80
 
@@ -28,8 +29,8 @@ def attention_weights(text: str, folder: Path | str | None = None) -> tuple[list
     read = Encoding(normalizer.tokenizer, network.config.end_id, MOST_TOKENS + 1).ids(text_pieces(text))
     if not 1 < len(read) <= MOST_TOKENS + 1:
         raise TameezError(f"A heat map shows 1 to {MOST_TOKENS} tokens. Give one sentence.")
-    ids, civil = torch.tensor([read]), torch.tensor([CIVIL])
-    source, state = network.encode(ids, torch.ones_like(ids), torch.tensor([RUDE]))
+    civil = torch.tensor([CIVIL])
+    source, state = network.encode(*padded([read], civil.device), torch.tensor([RUDE]))
     written, _ = network.greedy(civil, state, source)
     _, weights = network.teacher_forced(written, civil, state, source)
     tokens = [

@@ -7,6 +7,9 @@ import torch
 from torch import Tensor
 
 from tameez.training.recipes import Schedule
+from tameez.training.threads import heed_thread_limit
+
+heed_thread_limit()  # here, since whatever runs a network batches for it
 
 _BATCHES_SORTED_TOGETHER = 50
 

@@ -1,4 +1,5 @@
 import io
+import os
 import shutil
 import socket
 import subprocess
@@ -105,6 +106,19 @@ def test_tesseract_reads_and_names_a_missing_language(drawn):
     assert Reader(Ocr("tesseract")).read(png(drawn(""))).text == ""
     with pytest.raises(TameezError, match="no data for 'klingon'"):
         Reader(Ocr("tesseract", ["klingon"])).describe()
+
+
+@needs_tesseract
+@pytest.mark.skipif(os.name == "nt", reason="Its stand-in is a shell script")
+def test_tesseract_alone_is_limited_to_one_thread(drawn, monkeypatch, tmp_path):
+    program, limit = tmp_path / "tesseract", tmp_path / "limit"
+    program.write_text(f'#!/bin/sh\necho "$OMP_THREAD_LIMIT" > "{limit}"\nexec tesseract "$@"\n')
+    program.chmod(0o755)
+    monkeypatch.setattr("pytesseract.pytesseract.tesseract_cmd", str(program))
+    monkeypatch.delenv("OMP_THREAD_LIMIT", raising=False)
+    assert Reader(Ocr("tesseract")).read(png(drawn("the tea is good"))).text == "the tea is good"
+    assert limit.read_text() == "1\n"
+    assert "OMP_THREAD_LIMIT" not in os.environ
 
 
 def test_a_missing_tesseract_is_named(monkeypatch):

@@ -1,6 +1,7 @@
 """Tesseract, which is a program of its own with data for each language."""
 
 import os
+from collections import ChainMap
 from collections.abc import Sequence
 
 import pytesseract
@@ -14,12 +15,14 @@ _FEWEST_PIXELS, _MOST_PIXELS, _LONGEST_SIDE = 600_000, 4_000_000, 16_000
 _MARGIN = 10
 _SECONDS = 120  # a picture of noise can keep it busy far longer
 
+# Its threads only slow a small image down. The limit is for its processes alone, since torch breaks under it.
+pytesseract.pytesseract.environ = ChainMap(os.environ, {"OMP_THREAD_LIMIT": "1"})
+
 
 class Tesseract:
     kept_from, sure_from = 0.0, 0.6  # confidences: it gives many a right word a low one
 
     def __init__(self, languages: Sequence[str]) -> None:
-        os.environ.setdefault("OMP_THREAD_LIMIT", "1")  # its threads only slow a small image down
         try:
             installed = set(pytesseract.get_languages()) - {"osd"}
             release = str(pytesseract.get_tesseract_version())
