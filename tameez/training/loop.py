@@ -18,6 +18,7 @@ from tameez.training import checkpoints
 from tameez.training.folders import LOGS
 from tameez.training.identity import as_stored
 from tameez.training.recipes import Schedule
+from tameez.training.threads import heed_thread_limit
 
 CHECKPOINT_SECONDS = 300
 _logger = logging.getLogger(__name__)
@@ -56,6 +57,7 @@ def train(task: Task, schedule: Schedule, folder: Path) -> bool:
     Returns whether this is the main process, which alone should save the model.
     """
     accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)])
+    heed_thread_limit()  # the accelerator may have set the threads anew
     is_main, processes = accelerator.is_main_process, accelerator.num_processes
     model = accelerator.prepare(task)
     optimizer = torch.optim.AdamW(

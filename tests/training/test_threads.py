@@ -22,7 +22,8 @@ def test_threads_are_lowered_to_the_limit_and_never_raised(monkeypatch, limit, t
         torch.set_num_threads(before)
 
 
-def test_a_script_that_loaded_torch_first_trains_within_the_limit():
-    script = "import torch; from tameez import train_normalizer; print(torch.get_num_threads())"
-    environment = os.environ | {"OMP_NUM_THREADS": "2", "OMP_THREAD_LIMIT": "1"}
+@pytest.mark.parametrize("module", ["normalize.training", "benchmark.judges", "benchmark.heat_map"])
+def test_the_limit_holds_where_torch_was_loaded_first(module):
+    script = f"import torch; torch.set_num_threads(2); import tameez.{module}; print(torch.get_num_threads())"
+    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) == "1\n"
