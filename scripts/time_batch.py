@@ -34,7 +34,9 @@ from tameez.pipeline.batch.machine import usable_cores
 TAMEEZ = [sys.executable, "-m", "tameez"]
 POSTS = 20_000
 # Every rival may use every core, whatever this shell asks of its own programs.
-ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+ENVIRONMENT = {
+    name: value for name, value in os.environ.items() if not name.endswith(("_NUM_THREADS", "_THREAD_LIMIT"))
+}
 
 # What Detoxify runs. Its loading and first batch go untimed, since they would weigh on so small a sample.
 BASELINE = """
