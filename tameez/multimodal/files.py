@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -83,6 +84,8 @@ class MemeDump(Dump):
         posts = self._records(path, "1")
         if header := self._lone_header(posts):
             posts = [replace(post, fields={header: post.fields.get(_LONE)}) for post in posts[1:]]
+        elif header := self._missed_header(posts, path.parent):
+            posts = self._records(path, header)
         names = list(dict.fromkeys(name for post in posts for name in post.fields))
         table = OwnTable(path, posts, names, 0, [])
         image = self._image_column(table)
@@ -103,7 +106,7 @@ class MemeDump(Dump):
         return list(map(meme, posts))
 
     def _records(self, path: Path, column: str) -> list[Post]:
-        """The reader wants a column of text, and any will do, since only the fields are used."""
+        """The reader wants a column of text, but only the fields are used."""
         try:
             posts = list(Dump(path, text_column=column, warn=self.notes.append))
         except TameezError:
@@ -116,8 +119,27 @@ class MemeDump(Dump):
     def _lone_header(self, posts: list[Post]) -> str | None:
         """The reader cannot tell the header of a lone column from a path, and gives it as a row."""
         first = text_in(posts[0].fields.get(_LONE)) if len(posts) > 1 and len(posts[0].fields) == 1 else ""
-        is_named = first.casefold() == (self._columns.image or "").casefold()
-        return first if is_named or _is_image_name(first) else None
+        return first if self._names_images(first) else None
+
+    def _missed_header(self, posts: list[Post], folder: Path) -> str | None:
+        """Above words alone, the reader may take a header for a row. This finds its name for the paths."""
+        rows = [list(map(text_in, post.fields.values())) for post in posts[:_ROWS_SAMPLED]]
+        if len(rows) < 2 or _LONE not in posts[0].fields:
+            return None
+        is_one_line = len(rows[0]) == 1
+        names = [name.strip('" ') for name in re.split("[,;\t]", rows[0][0])] if is_one_line else rows[0]
+        if len(names) < 2 or any(is_image(_located(name, folder)) for name in names):
+            return None
+        above = [(name, cell) for row in rows[1:] for name, cell in zip(names, row, strict=False)]
+        if any(name and name == cell for name, cell in above):
+            return None
+        above_images = (name for name, cell in above if not is_one_line and is_image(_located(cell, folder)))
+        return next(chain(filter(self._names_images, names), above_images), None)
+
+    def _names_images(self, cell: str) -> bool:
+        return bool(cell) and (
+            cell.casefold() == (self._columns.image or "").casefold() or _is_image_name(cell)
+        )
 
     def _image_column(self, table: OwnTable) -> str:
         if self._columns.image is not None:

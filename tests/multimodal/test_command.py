@@ -93,10 +93,33 @@ def test_lists_of_paths(tameez, folder, name, content):
     assert [(each["id"], each["text"]) for each in found] == [("2.jpg", RUDE), ("10", CIVIL)]
 
 
-def test_a_lone_column_can_be_named(tameez, folder):
-    (folder / "list.csv").write_text("saved at\n2.jpg\n10\n")
-    found = records(tameez("memes", folder / "list.csv", "--image-column", "saved at"))
-    assert [each["id"] for each in found] == ["2.jpg", "10"]
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
+@pytest.mark.parametrize("others", [{}, {"my verdict": ["very rude", "not rude"]}])
+@pytest.mark.parametrize(
+    ("name", "options"), [("File Name", []), ("saved at", ["--image-column", "saved at"])]
+)
+def test_a_header_above_words_alone(tameez, folder, suffix, others, name, options):
+    table, file = pd.DataFrame(others | {name: ["2.jpg", "more/blank.webp"]}), folder / f"list{suffix}"
+    if suffix == ".xlsx":
+        table.to_excel(file, index=False)
+    else:
+        table.to_csv(file, index=False, sep="," if suffix == ".csv" else "\t")
+    found = records(tameez("memes", file, *options))
+    assert [each["id"] for each in found] == ["2.jpg", "more/blank.webp"]
+    assert found[0].get("meta", {}) == {key: cells[0] for key, cells in others.items()}
+
+
+@pytest.mark.parametrize(
+    ("content", "ids"),
+    [
+        ("screenshot,verdict\n2.jpg,rude\nmore/blank.webp,fine\n", ["2.jpg", "more/blank.webp"]),
+        ("10,meme\n2.jpg,photo\n", ["10", "2.jpg"]),
+        ("none,rude\n2.jpg,rude\n", ["none", "2.jpg"]),
+    ],
+)
+def test_a_first_row_is_a_header_only_if_it_is_unlike_the_rest(tameez, folder, content, ids):
+    (folder / "list.csv").write_text(content)
+    assert [each["id"] for each in records(tameez("memes", folder / "list.csv"))] == ids
 
 
 def test_a_judge_takes_missing_cells_and_names_wrong_arguments(folder):
