@@ -49,7 +49,8 @@ def load_posts(
             raise TameezError(f"{source} is a prepared corpus, with fixed columns. Leave those options out.")
         data = _prepared(Path(source), harmless, splits)
     else:
-        data = own_posts(read_table(Path(source), text_column), label_columns, harmless, splits)
+        table = read_table(Path(source), text_column, next(iter(label_columns), None))
+        data = own_posts(table, label_columns, harmless, splits)
     return _checked(data, source, splits)
 
 
@@ -71,7 +72,8 @@ def load_pairs(
             f"{source} has no rewrites. Give a table of pairs, or one of: {', '.join(PAIR_CORPORA)}."
         )
     else:
-        data = own_pairs(read_table(Path(source), text_column), text_column, civil_column, splits)
+        table = read_table(Path(source), text_column, civil_column)
+        data = own_pairs(table, text_column, civil_column, splits)
     return _checked(data, source, splits)
 
 

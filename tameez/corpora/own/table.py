@@ -51,9 +51,34 @@ class OwnTable:
             )
 
 
-def read_table(path: Path, text_column: str | None) -> OwnTable:
+def read_table(path: Path, text_column: str | None, other_column: str | None = None) -> OwnTable:
+    """`other_column` is any other that the user named. It can show a header that the reader missed."""
     if text_column is not None:
         return _read(path, text_column)
+    table = _read_unasked(path)
+    if other_column and unnamed_column(1) in table.columns:
+        return _under_header(path, other_column) or table
+    return table
+
+
+def _under_header(path: Path, name: str) -> OwnTable | None:
+    try:
+        table = _read(path, name)  # the reader looks for a header that holds this name
+        column = asked_for(name, table.columns, "--text-column")
+    except TameezError:
+        return None
+    # A name that comes again below is a class, given by mistake for a column.
+    if unnamed_column(1) in table.columns or column in map(text_in, table.cells(column)):
+        return None
+    others = [other for other in table.columns if other != column]
+    return _read(path, others[0]) if len(others) == 1 else replace(table, doubt=_unsure(path))
+
+
+def _unsure(path: Path) -> TameezError:
+    return TameezError(f"It is not clear which column of {path} has the posts. Give --text-column.")
+
+
+def _read_unasked(path: Path) -> OwnTable:
     try:
         table = _read(path, None)
     except TameezError as doubt:
@@ -64,8 +89,7 @@ def read_table(path: Path, text_column: str | None) -> OwnTable:
     # Two columns of sentences can also pass for plain lines, which never have labels or rewrites.
     if table.columns == [unnamed_column(1)] and (header := _FIRST_NAME.match(table.posts[0].text or "")):
         with suppress(TameezError):
-            unsure = TameezError(f"It is not clear which column of {path} has the posts. Give --text-column.")
-            return replace(_read(path, header[1]), doubt=unsure)
+            return replace(_read(path, header[1]), doubt=_unsure(path))
     return table
 
 

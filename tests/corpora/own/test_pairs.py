@@ -70,3 +70,9 @@ def test_a_few_pairs_can_be_tested_on_but_not_trained_on(table, texts, rude):
         assert load_pairs(path, splits=("test",)).table["civil"].tolist() == texts[:3]
     with pytest.raises(TameezError, match="Too few rows"):
         load_pairs(path)
+
+
+def test_naming_the_rewrites_shows_the_header(table, texts, rude):
+    path = table({"What was said": rude, "What we would say": texts}, "mine.xlsx")
+    pairs = load_pairs(path, civil_column="What we would say").table
+    assert (pairs["text"].tolist(), pairs["civil"].tolist()) == (rude, texts)

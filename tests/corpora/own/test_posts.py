@@ -151,3 +151,14 @@ def test_a_prepared_folder_keeps_its_splits(table, texts, tmp_path):
 def test_a_column_may_be_asked_for_by_a_number(table, texts):
     path = table({"text": texts, "label": ["ok", "hate"], "spam": [0, 0, 1]})
     assert load_posts(path, label_columns=[3]).labels == ("spam",)
+
+
+def test_naming_the_labels_shows_the_header(table, texts):
+    path = table({"What was said": texts, "Our verdict": ["offensive", "not offensive"]}, "mine.xlsx")
+    posts = load_posts(path, label_columns="Our verdict")
+    assert (posts.table["text"].tolist(), first_rows(posts)) == (texts, {"offensive": [1, 0, 1]})
+
+
+def test_a_class_given_for_a_column_makes_no_header(table, texts):
+    with pytest.raises(TameezError, match="no column 'hate'"):
+        load_posts(table({1: texts, 2: ["hate", "ok"]}, header=False), label_columns="hate")
