@@ -13,10 +13,10 @@ from pathlib import Path
 import pandas as pd
 from markdown_tables import print_table
 
+from recipes.labels import apply_rules
+from recipes.tables import TrainingCorpora
 from tameez import Detoxifier
-from tameez.corpora.labels import apply_rules
 from tameez.corpora.public import GOLD
-from tameez.corpora.splits import PublicCorpora
 from tameez.metrics.classification import classification_figures, macro_f1
 
 LABELLED = "uli-en uli-hi olid edos bullyexplain hatexplain hatecheck hatecheck-hin".split()
@@ -28,7 +28,7 @@ HARMFUL_CASES = ["threat_dir_h", "threat_norm_h", "derog_dehum_h"]
 
 def judged(name: str, arguments: argparse.Namespace) -> pd.DataFrame:
     """A test split, with the product's flags and status, and the full model's flags and scores."""
-    rows = PublicCorpora(arguments.corpora).rows(name, "test")
+    rows = TrainingCorpora(arguments.corpora).rows(name, "test")
     product = Detoxifier(arguments.classifier, arguments.normalizer)
     full = Detoxifier(arguments.classifier, first_stage=False)
     results = list(product.classify_many(rows["text"]))

@@ -27,9 +27,9 @@ import psutil
 from markdown_tables import print_table
 
 from tameez import load_posts
+from tameez.batch.machine import usable_cores
 from tameez.corpora.splits import PublicCorpora
 from tameez.metrics.classification import macro_f1
-from tameez.pipeline.batch.machine import usable_cores
 
 TAMEEZ = [sys.executable, "-m", "tameez"]
 POSTS = 20_000

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from tokenizers import Tokenizer
 
-from tameez.corpora.glossary import hindi_glossary
+from tameez.classify.glossary import hindi_glossary
 from tameez.runtime.glosses import Glosses
 from tameez.text import lexicon
 from tameez.text.respelling import skeleton

@@ -12,7 +12,7 @@ from tameez.cli.terminal import as_typed, say
 from tameez.errors import TameezError, needs_extra
 
 if TYPE_CHECKING:
-    from tameez.corpora.collect.collection import Collection
+    from tameez.collect.collection import Collection
 
 app = typer.Typer(
     help="Collect posts from X, which charges for each. The token is read from X_BEARER_TOKEN.",
@@ -60,7 +60,7 @@ def search(
 ) -> None:
     """Collect posts of the last seven days, newest first."""
     with needs_extra("collect"):
-        from tameez.corpora.collect.search import search
+        from tameez.collect.search import search
 
     query = _query(query, hashtag, keyword, account, language, retweets)
     _collect(partial(search, since=since, until=until, resume=resume), query, output, max_posts)
@@ -83,7 +83,7 @@ def stream(
 ) -> None:
     """Collect posts as they are written."""
     with needs_extra("collect"):
-        from tameez.corpora.collect.stream import stream
+        from tameez.collect.stream import stream
 
     query = _query(query, hashtag, keyword, account, language, retweets)
     _collect(partial(stream, replace_rules=replace_rules, resume=resume), query, output, max_posts)
@@ -97,7 +97,7 @@ def _query(
     languages: Languages,
     retweets: bool,
 ) -> str:
-    from tameez.corpora.collect.queries import build_query
+    from tameez.collect.queries import build_query
 
     if raw is None:
         return build_query(
@@ -114,7 +114,7 @@ def _query(
 
 def _collect(collector: Callable[..., "Collection"], query: str, output: Path, max_posts: int) -> None:
     from tameez.cli.progress import ProgressReport
-    from tameez.corpora.collect.queries import may_match_retweets
+    from tameez.collect.queries import may_match_retweets
 
     say(f"Query: {query}")
     if may_match_retweets(query):

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from tameez.batch.options import Options
 from tameez.cli.model_options import (
     Classifier,
     Device,
@@ -30,7 +31,6 @@ from tameez.cli.run_options import (
 )
 from tameez.cli.terminal import warn
 from tameez.errors import TameezError
-from tameez.pipeline.batch.options import Options
 
 Inputs = Annotated[
     list[str] | None,
@@ -171,10 +171,10 @@ def _run(
     check_output_options(output, options, resume)
     detoxifier = models.detoxifier()
 
+    from tameez.batch.reading import Texts
+    from tameez.batch.run import Run
     from tameez.cli import results
     from tameez.cli.progress import ProgressReport
-    from tameez.pipeline.batch.reading import Texts
-    from tameez.pipeline.batch.run import Run
 
     report = ProgressReport()
     run = Run(detoxifier, Texts(texts) if texts else inputs or ["-"], options, warn=warn, progress=report)

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
+from tameez.batch.options import Options
 from tameez.cli import run_options as shared
 from tameez.cli.meme_options import Languages, Model, OcrEngine, chosen_ocr
 from tameez.cli.messages import plain_messages
 from tameez.cli.model_options import Classifier, Threshold, parse_thresholds
 from tameez.cli.options import READING, option
 from tameez.cli.terminal import warn
-from tameez.pipeline.batch.options import Options
 
 _column = partial(option, panel=READING, metavar="NAME")
 
@@ -53,12 +53,12 @@ def memes(
     shared.check_output_options(output, options, resume)
     thresholds, reader = parse_thresholds(threshold), chosen_ocr(ocr, language)
 
+    from tameez.batch.run import Run
     from tameez.cli import results
     from tameez.cli.progress import ProgressReport
     from tameez.multimodal.batch import BatchJudge
     from tameez.multimodal.files import Columns, MemeDump
     from tameez.multimodal.judge import MemeJudge
-    from tameez.pipeline.batch.run import Run
 
     dump = MemeDump(paths, Columns(image_column, text_column, caption_column), caption)
     judge = MemeJudge(model, classifier=classifier, ocr=reader, thresholds=thresholds)

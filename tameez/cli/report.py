@@ -34,7 +34,7 @@ def report(
 ) -> None:
     """Turn a run's results into one page to look at, and a sheet to review."""
     from tameez.cli.progress import ProgressReport
-    from tameez.report.writing import Outputs, write_report
+    from tameez.review.writing import Outputs, write_report
 
     if sheet is None and not publish:
         sheet = output.parent / f"{output.stem}.review.xlsx"

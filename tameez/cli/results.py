@@ -6,15 +6,15 @@ from pathlib import Path
 
 from rich.console import Console
 
+from tameez.batch.guards import is_same_file
+from tameez.batch.reading import Texts
+from tameez.batch.run import Run
+from tameez.batch.summary import summary_path
 from tameez.cli.progress import ProgressReport
 from tameez.cli.terminal import say
 from tameez.cli.view import closing_words, show_result
 from tameez.dumps.writers.jsonl import json_line
 from tameez.errors import TameezError
-from tameez.pipeline.batch.guards import is_same_file
-from tameez.pipeline.batch.reading import Texts
-from tameez.pipeline.batch.run import Run
-from tameez.pipeline.batch.summary import summary_path
 
 
 def send(run: Run, report: ProgressReport, output: Path | None, *, force: bool, resume: bool) -> None:
@@ -28,7 +28,7 @@ def send(run: Run, report: ProgressReport, output: Path | None, *, force: bool, 
 
 
 def _to_file(run: Run, report: ProgressReport, output: Path, *, force: bool, resume: bool) -> None:
-    from tameez.pipeline.batch.files import write_run  # A quick --text should not wait for this import.
+    from tameez.batch.files import write_run  # A quick --text should not wait for this import.
 
     with report:
         summary = write_run(run, output, force=force, resume=resume)

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
+from tameez.batch.options import Options
 from tameez.cli.options import READING, SPEED, WRITING, option
 from tameez.errors import TameezError
-from tameez.pipeline.batch.options import Options
 
 Sample = Annotated[int | None, option("--sample", help="Do only N random posts.", panel=READING, metavar="N")]
 Seed = Annotated[int, option("--seed", help="Picks the sample; 0 by default.", panel=READING, metavar="N")]

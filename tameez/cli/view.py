@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
+from tameez.batch.summary import STATUSES, Summary
 from tameez.cli.terminal import printable
-from tameez.pipeline.batch.summary import STATUSES, Summary
 from tameez.pipeline.result import REASONS, Result
 
 _COLOURS = {"clean": "green", "rewritten": "cyan", "flagged": "red", "withheld": "red", "skipped": "yellow"}

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 import pandas as pd
 
 from tameez.corpora.datasets import Labelled, Pairs
-from tameez.corpora.labels import RULES, Rule, apply_rules
+from tameez.corpora.rules import Rule, apply_rules
 from tameez.corpora.split_names import SPLITS, Split
 from tameez.corpora.splits import PublicCorpora
 
 PAIR_CORPORA = ("paradetox", "paradetox-pilot", "mukherjee-hi")
 
-_ULI = {"offensive": Rule("l3 == 1", "l3 == 0"), "sexist": RULES["uli-en"]["sexist"]}
+_ULI = {"offensive": Rule("l3 == 1", "l3 == 0"), "sexist": Rule("l1 == 1", "l1 == 0")}
 _HATE_CASES = {"hate": Rule("label == 'hateful'", "label != 'hateful'")}
 _UNLABELLED = {"abusive": Rule(negative="text == text")}
 _AGGRESSION = {"aggressive": Rule("label != 'NAG'", "label == 'NAG'")}
+_HATE_OR_OFFENSIVE = {"abusive": Rule("label == 'HOF'", "label == 'NOT'")}
 
-# Unlike the rules for training, these mask nothing that the publisher labelled.
+# These mask nothing that the publisher labelled.
 GOLD: dict[str, dict[str, Rule]] = {
     "uli-en": _ULI,
     "uli-hi": _ULI,
@@ -29,11 +30,20 @@ GOLD: dict[str, dict[str, Rule]] = {
     "hatecheck-hin": _HATE_CASES,
     "everyday-tweets": _UNLABELLED,
     "phinc": _UNLABELLED,
-    **{name: {"sexist": RULES[name]["sexist"]} for name in ("edos", "guest-misogyny")},
-    **{
-        name: {"hate": RULES[name]["hate"]}
-        for name in ("hatexplain", "dynahate", "measuring-hate", "hatemoji-build", "thar")
-    },
+    "edos": {"sexist": Rule("label_sexist == 'sexist'", "label_sexist == 'not sexist'")},
+    "guest-misogyny": {"sexist": Rule("level_1 == 'Misogynistic'", "level_1 == 'Nonmisogynistic'")},
+    "hatexplain": {"hate": Rule("label == 'hatespeech'", "label != 'hatespeech'")},
+    "dynahate": {"hate": Rule("label == 1", "label == 0")},
+    "measuring-hate": {"hate": Rule("label == 1", "label == 0")},
+    "hatemoji-build": {"hate": Rule("label_gold == 1", "label_gold == 0")},
+    "thar": {"hate": Rule("label == 'AntiReligion'", "label == 'Non-AntiReligion'")},
+    "macd-hi": {"abusive": Rule("label == 0", "label == 1")},
+    "hasoc-hi": _HATE_OR_OFFENSIVE,
+    "hasoc-en": _HATE_OR_OFFENSIVE,
+    "misogyny-hinglish": {"offensive": Rule("label == 'Offensive'", "label != 'Offensive'")},
+    "cm-politics": {"offensive": Rule("offense == 1", "offense == 0")},
+    "microaggressions": _UNLABELLED,
+    "comma-hi": _AGGRESSION | {"threat": Rule("intensity == 'PTH'", "intensity not in ['PTH', 'STH']")},
 }
 
 

@@ -3,12 +3,16 @@
 `split` is the publisher's where there is one. splits.py carves the missing ones.
 """
 
+import csv
 import json
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
+
+from tameez.corpora.sources import source
 
 
 def _joined(read: Callable[[str], pd.DataFrame], **split_by_name: str) -> pd.DataFrame:
@@ -150,6 +154,64 @@ def _hatecheck_hindi(folder: Path) -> pd.DataFrame:
     return pd.concat(files).rename(columns={"test_case": "text"})
 
 
+def _macd(folder: Path) -> pd.DataFrame:
+    return _joined(
+        lambda name: pd.read_csv(folder / f"hindi_{name}.csv"), train="train", val="dev", test="test"
+    )
+
+
+def _hasoc_hindi(folder: Path) -> pd.DataFrame:
+    first = pd.read_excel(folder / "hasoc_2020_hi_train.xlsx").rename(columns={"task1": "label"})
+    second = pd.read_csv(folder / "hi_Hasoc2021_train.csv").rename(columns={"task_1": "label"})
+    return pd.concat([first, second])[["text", "label"]]
+
+
+def _hasoc_english(folder: Path) -> pd.DataFrame:
+    return pd.read_csv(folder / "english_dataset.tsv", sep="\t").rename(columns={"task_1": "label"})
+
+
+def _misogyny_hinglish(folder: Path) -> pd.DataFrame:
+    table = pd.read_csv(folder / "Misogynistic_Attitude_Detection_DataSet.csv")
+    table["split"] = ["test" if number % 2 else "train" for number in table["Identifier"]]
+    return table.rename(columns={"Comments": "text", "SubTask2": "label"})
+
+
+def _cm_politics(folder: Path) -> pd.DataFrame:
+    table = _joined(lambda name: pd.read_csv(folder / f"{name}.csv"), train="train", val="dev", test="test")
+    return table.rename(columns={"tweet_text": "text"})
+
+
+def _sentimix(folder: Path) -> pd.DataFrame:
+    """One token a line. Handles, hashtags and links were cut into tokens, and are joined again."""
+    texts = []
+    for name in ("train_conll.txt", "Hindi_test_unalbelled_conll_updated.txt"):
+        for tweet in "\n".join(_lines(folder / name)).split("\n\n"):
+            text = " ".join(line.split("\t")[0] for line in tweet.strip().split("\n")[1:])
+            text = re.sub(r"https? ?:? ?// ?t ?\. ?co ?/ ?", "https://t.co/", text)
+            texts.append(re.sub(r"(?<=[@#]) | (?=_)|(?<=_) (?=\w)", "", text))
+    return pd.DataFrame({"text": texts})
+
+
+def _microaggressions(folder: Path) -> pd.DataFrame:
+    table = pd.read_csv(folder / "microagressions.csv").rename(columns={"caption": "text"})
+    return table.assign(split=["test" if position % 2 else "train" for position in range(len(table))])
+
+
+def _comma(folder: Path) -> pd.DataFrame:
+    """The publisher's `train` folder is our test split."""
+    names = [file.name for file in source("comma-hi").files]
+    table = _joined(
+        lambda name: pd.read_csv(folder / name, sep="\t", quoting=csv.QUOTE_NONE, usecols=range(4)),
+        **{name: "dev" if name.startswith("dev/") else "test" for name in names},
+    )
+    return table.rename(columns={"Text": "text", "Aggression": "label", "Aggression Intensity": "intensity"})
+
+
+def _tatoeba(folder: Path) -> pd.DataFrame:
+    columns = ["english", "text", "credit"]
+    return pd.read_csv(folder / "hin.txt", sep="\t", names=columns, quoting=csv.QUOTE_NONE)
+
+
 def _paradetox(folder: Path) -> pd.DataFrame:
     table = pd.read_csv(folder / "paradetox.tsv", sep="\t").rename(columns={"toxic": "text"})
     pairs = table.set_index("text").stack().dropna().reset_index().rename(columns={0: "civil"})
@@ -161,8 +223,10 @@ def _rewrites(file: str, separator: str, folder: Path) -> pd.DataFrame:
     return table.rename(columns={"toxic_comment": "text", "civil_comment": "civil"})
 
 
-# table name: (the corpus that holds its files, its reader)
-TABLES: dict[str, tuple[str, Callable[[Path], pd.DataFrame]]] = {
+Tables = dict[str, tuple[str, Callable[[Path], pd.DataFrame]]]  # name: (the corpus with its files, reader)
+
+# Their dev and test texts are held out of every table. One more here would change every train split.
+CORE_TABLES: Tables = {
     "uli-en": ("uli", partial(_uli, "en")),
     "uli-hi": ("uli", partial(_uli, "hi")),
     "olid": ("olid", _olid),
@@ -190,4 +254,15 @@ TABLES: dict[str, tuple[str, Callable[[Path], pd.DataFrame]]] = {
         partial(_rewrites, "parallel_detoxification_dataset_small.tsv", "\t"),
     ),
     "mukherjee-hi": ("mukherjee-hi", partial(_rewrites, "hi_parallel_detoxification.test.csv", ",")),
+}
+TABLES: Tables = CORE_TABLES | {
+    "macd-hi": ("macd-hi", _macd),
+    "hasoc-hi": ("hasoc-hi", _hasoc_hindi),
+    "hasoc-en": ("hasoc-en", _hasoc_english),
+    "misogyny-hinglish": ("misogyny-hinglish", _misogyny_hinglish),
+    "cm-politics": ("cm-politics", _cm_politics),
+    "sentimix": ("sentimix", _sentimix),
+    "microaggressions": ("microaggressions", _microaggressions),
+    "comma-hi": ("comma-hi", _comma),
+    "tatoeba-hi": ("tatoeba-hi", _tatoeba),
 }

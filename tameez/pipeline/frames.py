@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from tameez.batch.layout import ResultColumns
 from tameez.dumps.columns import TEXT_NAMES, find_columns, first_text, plain_name, text_columns
 from tameez.dumps.writers.table import names_beside
 from tameez.dumps.writers.values import whole_characters
 from tameez.errors import TameezError
-from tameez.pipeline.batch.layout import ResultColumns
 from tameez.pipeline.result import Result
 
 _ROWS_TO_GUESS_FROM = 200

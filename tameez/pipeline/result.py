@@ -4,10 +4,11 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from tameez.text.edits import Edit
+from tameez.text.spans import Span
 
-Status = Literal["clean", "flagged", "rewritten", "withheld", "skipped"]
+Status = Literal["clean", "flagged", "rewritten", "masked", "withheld", "skipped"]
 WithheldReason = Literal["threat", "identity_attack", "sexual", "nothing_left", "no_safe_rewrite"]
-SkippedReason = Literal["empty", "too_long", "unsupported_script", "unreadable"]
+SkippedReason = Literal["empty", "too_long", "unsupported_script", "unsupported_language", "unreadable"]
 # Each reason as a person is told it.
 REASONS = {
     "threat": "it is a threat",
@@ -18,6 +19,7 @@ REASONS = {
     "empty": "it has no text",
     "too_long": "it is too long",
     "unsupported_script": "the models cannot read its script",
+    "unsupported_language": "it is neither English nor Hindi",
     "unreadable": "the record is broken",
 }
 
@@ -34,6 +36,7 @@ class Result:
     output: str | None = None
     scores: dict[str, float] | None = None
     flags: list[str] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     reason: WithheldReason | SkippedReason | None = None
 
@@ -45,5 +48,6 @@ class Result:
         return record | {
             "scores": self.scores and dict(self.scores),
             "flags": list(self.flags),
+            "spans": [asdict(span) for span in self.spans],
             "edits": edits,
         }

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from tameez.dumps.writers.values import whole_characters
 from tameez.pipeline.detoxifier import Detoxifier
 from tameez.pipeline.result import Result
-from tameez.report.rendering import render_page
+from tameez.review.rendering import render_page
 from tameez.serve.comments import AnalyzeCommentRequest, AnalyzeCommentResponse
 from tameez.serve.discovery import ANALYZE, discovery_document
 from tameez.serve.errors import ErrorReply, Refusal, explain_errors, json_reply

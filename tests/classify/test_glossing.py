@@ -3,10 +3,10 @@ import pytest
 from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 
+from tameez.classify.glossary import hindi_glossary
 from tameez.classify.glossing import chosen_glosses
 from tameez.classify.model import ClassifierNetwork
 from tameez.classify.training import train_classifier
-from tameez.corpora.glossary import hindi_glossary
 from tameez.runtime.classifier import Classifier
 from tameez.text.folding import fold
 
@@ -14,10 +14,11 @@ NO_WORDS = Tokenizer(WordLevel({"[UNK]": 0}, unk_token="[UNK]"))
 
 
 @pytest.fixture
-def glossary(monkeypatch):
+def glossary(monkeypatch, tmp_path):
     def use(**words):
         table = pd.DataFrame(words.items(), columns=["word", "english"])
-        monkeypatch.setattr("tameez.corpora.glossary.written_table", lambda *_: table)
+        table.to_csv(tmp_path / "glossary.tsv", sep="\t", index=False)
+        monkeypatch.setattr("tameez.classify.glossary.GLOSSARY", tmp_path / "glossary.tsv")
 
     return use
 

@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
+from recipes.mixture import labelled_mixture
 from tameez.corpora import splits
 from tameez.corpora.loading import has_pairs, load_pairs, load_posts
 from tameez.corpora.memes.loading import load_memes
-from tameez.corpora.mixture import labelled_mixture
 from tameez.corpora.splits import PublicCorpora
 from tameez.corpora.tables import TABLES
 from tameez.errors import TameezError
@@ -42,7 +42,7 @@ def published(monkeypatch):
     fetched = []
     readers = {name: (TABLES[name][0], lambda _, table=table: table.copy()) for name, table in tables.items()}
     monkeypatch.setattr(splits, "TABLES", readers)
-    monkeypatch.setattr(splits, "WRITTEN_TABLES", {})
+    monkeypatch.setattr(splits, "CORE_TABLES", readers)
     monkeypatch.setattr(splits, "fetch", lambda corpus, folder: fetched.append(corpus))
     return fetched
 

@@ -9,13 +9,13 @@ from typing import get_args
 import typer
 
 import tameez
+from tameez.batch.summary import Summary
 from tameez.benchmark.budget import Budget
 from tameez.benchmark.evaluation import Evaluation
 from tameez.benchmark.memes.rows import MemeBudget
 from tameez.cli.main import app
 from tameez.corpora.datasets import Labelled, Pairs
 from tameez.corpora.memes.dataset import Memes
-from tameez.pipeline.batch.summary import Summary
 from tameez.pipeline.result import REASONS, Status
 from tameez.serve.app import create_app
 from tameez.serve.settings import Settings

@@ -15,10 +15,10 @@ from safetensors.numpy import save_file
 from typer.testing import CliRunner
 
 from tameez import Detoxifier, MemeJudge, load_posts
+from tameez.batch.summary import Summary
 from tameez.cli.main import app
-from tameez.corpora.collect.collection import open_collection
-from tameez.pipeline.batch.summary import Summary
-from tameez.report.reading import Results
+from tameez.collect.collection import open_collection
+from tameez.review.reading import Results
 
 MODELS = "--classifier classifier --normalizer normalizer --workers 1"
 RESUME = f"detox posts.csv -o stopped.jsonl --resume {MODELS}"
@@ -35,7 +35,7 @@ def _among_the_samples(tmp_path, monkeypatch):
         archive.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TAMEEZ_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("tameez.pipeline.batch.run.version", lambda package: "99.0")
+    monkeypatch.setattr("tameez.batch.run.version", lambda package: "99.0")
 
 
 def tameez(command, status=0):
@@ -131,7 +131,7 @@ def test_new_bundled_weights_stop_a_resume_only_within_one_release():
 
 
 def test_a_finished_run_on_ray_is_not_done_again(monkeypatch):
-    monkeypatch.setattr("tameez.pipeline.batch.on_ray.run._make_shards", None)
+    monkeypatch.setattr("tameez.batch.on_ray.run._make_shards", None)
     assert "shards holds 5 rows" in tameez(RAY)
 
 

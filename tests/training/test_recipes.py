@@ -52,7 +52,7 @@ def test_a_recipe_built_in_python_is_checked_too():
     ("name", "kind"), [("classifier", ClassifierRecipe), ("normalizer", NormalizerRecipe)]
 )
 def test_the_bundled_recipes_are_valid(name, kind):
-    assert read_recipe(Path(__file__).parents[2] / f"recipes/bundled-{name}.toml", kind).quantise
+    assert read_recipe(Path(__file__).parents[2] / f"recipes/settings/{name}.toml", kind).quantise
 
 
 @pytest.mark.parametrize(("rows", "epochs", "steps"), [(80, None, 40), (3200, None, 100), (80, 2, 3)])

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import regex
 
+from recipes.labels import rude_kinds
 from tameez.corpora.datasets import FEWEST_OF_A_CLASS
-from tameez.corpora.labels import rude_kinds
 from tameez.corpora.prepare.cells import MAX_CLASSES, label_in
 from tameez.dumps.columns import listed, plain_name, quoted
 from tameez.errors import TameezError

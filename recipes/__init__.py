@@ -1,0 +1,1 @@
+"""All that only rebuilds the bundled models: settings, model-written data and its generators."""

@@ -1,0 +1,1 @@
+"""Synthetic training data, generated from templates and from real posts."""

@@ -1,0 +1,99 @@
+"""Rewrite pairs for the bundled normalizer: the human ones, and some made for what those lack.
+
+ParaDetox is English, tidy and short. Pairs made from real harmless posts teach the normalizer to leave
+Hinglish, Devanagari, tags and emoji alone, and to find the offence in a longer sentence.
+"""
+
+import random
+from collections.abc import Callable, Iterable
+from difflib import SequenceMatcher
+from functools import cache, partial
+
+import pandas as pd
+
+from recipes.edited import EDITED, edited_sentences
+from recipes.generators.asides import with_abuse
+from recipes.generators.swaps import swapped_pairs
+from recipes.labels import is_harmless, labelled
+from recipes.mixture import in_both_scripts
+from tameez.corpora.datasets import Pairs
+from tameez.corpora.splits import PublicCorpora
+from tameez.text import lexicon
+from tameez.text.pieces import is_wordlike, text_pieces
+
+ABUSE_ADDED, LENGTHENED, SWAPPED = "abuse-added", "lengthened", "swapped"
+_HARMLESS_SOURCES = {"en": ("everyday-tweets", "uli-en"), "hi": ("phinc", "uli-hi", "trac1-hi")}
+_SOURCES_OF_SWAPS = ("goemotions", "uli-en", "trac1-en", "phinc", "uli-hi", "trac1-hi")
+_MOST_HARMLESS_ROWS = 20_000
+_ROWS_FOR_EACH_LANGUAGE = 9000
+_LEAST_OVERLAP = 0.5  # a freer paraphrase is more than a small model can learn, and teaches it to drop things
+
+
+def pair_mixture(names: Iterable[str], corpora: PublicCorpora) -> Pairs:
+    """The train and dev splits of the tables named. ABUSE_ADDED, LENGTHENED and SWAPPED are made here."""
+    harmless = cache(partial(_harmless_posts, corpora=corpora))
+    parts = []
+    for name in names:
+        if name in (ABUSE_ADDED, LENGTHENED, SWAPPED):
+            parts.append(_made(name, corpora, harmless).assign(corpus=name, split="train"))
+        else:
+            train, dev = _train_and_dev(name, corpora)
+            # One sentence of a training post can be a whole post of a test set.
+            train = train[~corpora.is_held_out(train["text"]) & ~corpora.is_held_out(train["civil"])]
+            train = in_both_scripts(train)
+            parts += [rows.assign(corpus=name) for rows in (train, dev)]
+    return Pairs(pd.concat(parts, ignore_index=True)[["corpus", "split", "text", "civil"]])
+
+
+def _train_and_dev(name: str, corpora: PublicCorpora) -> tuple[pd.DataFrame, pd.DataFrame]:
+    if name in EDITED:
+        rows = edited_sentences(name, corpora)
+        return rows[rows["split"] == "train"], rows[rows["split"] == "dev"]
+    train = corpora.rows(name, "train")
+    return train[train.apply(_stays_close, axis=1)], corpora.rows(name, "dev")
+
+
+def _stays_close(pair: pd.Series) -> bool:
+    before, after = (
+        [piece for piece in text_pieces(pair[side]) if is_wordlike(piece)] for side in ("text", "civil")
+    )
+    return len(before) < 7 or SequenceMatcher(None, before, after).ratio() >= _LEAST_OVERLAP
+
+
+def _made(name: str, corpora: PublicCorpora, harmless: Callable[[str], list[list[str]]]) -> pd.DataFrame:
+    chance = random.Random(0)
+    if name == SWAPPED:
+        posts = [words for source in _SOURCES_OF_SWAPS for words in harmless(source)]
+        return pd.DataFrame(swapped_pairs(posts, chance), columns=["text", "civil"])
+    written = list(corpora.rows("written-rewrites", "train")[["text", "civil"]].itertuples(index=False))
+    pairs = []
+    for language, sources in _HARMLESS_SOURCES.items():
+        for _ in range(_ROWS_FOR_EACH_LANGUAGE):
+            words = chance.choice(harmless(chance.choice(sources)))
+            if name == ABUSE_ADDED:
+                words = words[: chance.randint(8, 26)]
+                pairs.append((with_abuse(words, language, chance, respelt_share=0.2), " ".join(words)))
+            else:
+                pairs.append(_lengthened(chance.choice(written), words[: chance.randint(2, 12)], chance))
+    return pd.DataFrame(pairs, columns=["text", "civil"])
+
+
+def _harmless_posts(name: str, corpora: PublicCorpora) -> list[list[str]]:
+    rows = in_both_scripts(labelled(name, corpora.rows(name, "train").head(_MOST_HARMLESS_ROWS)))
+    posts = map(text_pieces, rows.loc[is_harmless(rows), "text"])
+    return [
+        _with_contractions_whole(post)
+        for post in posts
+        if len(post) > 2 and not lexicon.terms().keys() & post
+    ]
+
+
+def _with_contractions_whole(pieces: list[str]) -> list[str]:
+    return " ".join(pieces).replace(" ' ", "'").split()
+
+
+def _lengthened(pair: tuple[str, str], words: list[str], chance: random.Random) -> tuple[str, str]:
+    company, joint = " ".join(words), chance.choice((" ", " ", " , "))
+    before, after = (company + joint, "") if chance.random() < 0.5 else ("", joint + company)
+    rude, civil = (side.rstrip(".!?।") if after else side for side in pair)
+    return before + rude + after, before + civil + after

@@ -1,0 +1,93 @@
+"""How rows are set out: as records for JSON Lines, or as a table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from tameez.batch.row import Row
+from tameez.dumps.post import Post
+from tameez.dumps.writers.table import Column, InputColumns, Table, names_beside
+from tameez.pipeline.result import Result
+
+_DETOX_ONLY = ("output", "edits")
+
+
+class ResultColumns:
+    """Our columns in a table or a DataFrame. Each label's score gets its own, to be sorted by."""
+
+    def __init__(self, labels: Sequence[str], rewrites: bool) -> None:
+        self._labels = labels
+        self._rewrites = rewrites
+        self.columns = [
+            Column("tameez_id"),
+            Column("tameez_source"),
+            Column("tameez_text", is_post=True),
+            Column("tameez_script"),
+            Column("tameez_status"),
+            *[Column("tameez_output", is_post=True)] * rewrites,
+            *(Column(f"tameez_score_{label}", "float") for label in labels),
+            Column("tameez_flags", "texts"),
+            *[Column("tameez_edits", "edits")] * rewrites,
+            Column("tameez_reason"),
+        ]
+
+    def values(self, result: Result) -> list[Any]:
+        scores = result.scores or {}
+        edits = [{"start": e.start, "end": e.end, "replacement": e.replacement} for e in result.edits]
+        return [
+            result.id,
+            result.source,
+            result.text,
+            result.script,
+            result.status,
+            *[result.output] * self._rewrites,
+            *(scores.get(label) for label in self._labels),
+            result.flags,
+            *[edits] * self._rewrites,
+            result.reason,
+        ]
+
+
+class FullLayout:
+    """Every post, with everything that the input said about it."""
+
+    def __init__(self, labels: Sequence[str], rewrites: bool) -> None:
+        self._rewrites = rewrites
+        self._ours = ResultColumns(labels, rewrites)
+        self._theirs = InputColumns()
+
+    def records(self, rows: Iterable[Row]) -> Iterator[dict[str, Any]]:
+        for row in rows:
+            record = row.result.to_dict()
+            if not self._rewrites:
+                for name in _DETOX_ONLY:
+                    del record[name]
+            record["meta"] = _other_fields(row.post)
+            yield record
+
+    def note_columns(self, row: Row) -> None:
+        """Call this for every row before `table`, whose header must name all the columns."""
+        self.note_post(row.post)
+
+    def note_post(self, post: Post) -> None:
+        self._theirs.add(post.fields, post.text_field)
+
+    def table(self, rows: Iterable[Row]) -> Table:
+        theirs = self._theirs.columns()
+        return Table(
+            columns_beside(theirs, self._ours.columns),
+            (
+                [*(row.post.fields.get(c.name) for c in theirs), *self._ours.values(row.result)]
+                for row in rows
+            ),
+        )
+
+
+def columns_beside(theirs: Sequence[Column], ours: Sequence[Column]) -> list[Column]:
+    names = names_beside([column.name for column in theirs], (column.name for column in ours))
+    return [*(replace(column, name=name) for column, name in zip(theirs, names, strict=True)), *ours]
+
+
+def _other_fields(post: Post) -> dict[str, Any]:
+    shown = (post.text is not None and post.text_field, post.id is not None and post.id_field)
+    return {name: value for name, value in post.fields.items() if name not in shown}

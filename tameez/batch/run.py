@@ -1,0 +1,102 @@
+"""One pass of the models over a dump."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
+
+from tameez.batch.feed import Feed, LiveFeed
+from tameez.batch.judge import Judge
+from tameez.batch.layout import FullLayout
+from tameez.batch.options import Options
+from tameez.batch.pool import Pool
+from tameez.batch.publish import PublishLayout
+from tameez.batch.reading import Progress, Reading, Texts, Warn
+from tameez.batch.row import Row
+from tameez.batch.summary import MAX_LISTED, STATUSES, Summary
+from tameez.dumps.post import Post
+from tameez.dumps.reading import Dump
+
+_MAX_UNREADABLE_WARNINGS = 5
+
+
+class Run:
+    """Reads posts, has them judged, and keeps `summary` up to date. It can be gone through once."""
+
+    def __init__(
+        self,
+        detoxifier: Judge,
+        inputs: Sequence[Path | str] | Texts | Dump,
+        options: Options,
+        *,
+        warn: Warn,
+        progress: Progress | None = None,
+    ) -> None:
+        self.options = options
+        self.layout: FullLayout | PublishLayout = (
+            PublishLayout(options.keep)
+            if options.publish
+            else FullLayout(detoxifier.labels, options.rewrites)
+        )
+        self.progress: Progress = progress or (lambda stage, done, share: None)
+        self.stage = "Detoxifying" if options.rewrites else "Classifying"
+        self.judge = detoxifier
+        self._warn = warn
+        # Through JSON, so that they compare equal to what an earlier run saved.
+        models, settings = json.loads(json.dumps([detoxifier.describe(), options.settings()]))
+        self.summary = Summary(
+            tameez_version=version("tameez"),
+            task=settings.pop("task"),
+            models=models,
+            settings=settings,
+            counts=dict.fromkeys(["read", *STATUSES[options.task]], 0),
+        )
+        self.named_paths = [] if isinstance(inputs, Texts | Dump) else [Path(path) for path in inputs]
+        self.dump = (
+            inputs
+            if isinstance(inputs, Texts | Dump)
+            else Dump(inputs, text_column=options.text_column, id_column=options.id_column, warn=self.warn)
+        )
+        self._reading = Reading(self.dump, options, self.progress)
+        self._posts = iter(self._reading)
+
+    def warn(self, message: str) -> None:
+        if len(self.summary.warnings) < MAX_LISTED:
+            self.summary.warnings.append(message)
+        self._warn(message)
+
+    def warn_if_upgraded(self, earlier: Summary) -> None:
+        if earlier.tameez_version != self.summary.tameez_version:
+            self.warn(
+                f"tameez {earlier.tameez_version} began this run. Its results are kept, and this release "
+                "may judge the other posts differently. To judge all afresh, give --force and no --resume."
+            )
+
+    def replay(self, recall: Callable[[Iterator[Post]], Iterator[Row]]) -> Iterator[Row]:
+        """Count the rows of an earlier attempt. `recall` takes just those posts that it has a row for."""
+        for row in recall(post for _, post in self._posts):
+            self._count(row, "Catching up")
+            yield row
+
+    def rows(self) -> Iterator[Row]:
+        """Judge the posts that are left, lazily and in order."""
+        feed = (LiveFeed if self._reading.is_live else Feed)(self._posts)
+        with closing(Pool(self.judge, self.options, self._warn).rows(feed)) as rows:
+            for row in rows:
+                self._count(row, self.stage)
+                yield row
+        self.summary.notices = self.dump.notices
+        self.summary.sampled_from = self._reading.sampled_from
+
+    def warn_of_unreadable(self, number: int, source: str, problem: str) -> None:
+        if number <= _MAX_UNREADABLE_WARNINGS:
+            self._warn(f"Skipped {source}: {problem}")
+
+    def _count(self, row: Row, stage: str) -> None:
+        summary = self.summary
+        summary.add(row)
+        if row.post.problem:
+            self.warn_of_unreadable(summary.reasons["unreadable"], row.post.source, row.post.problem)
+        done = summary.counts["read"]
+        self.progress(stage, done, self._reading.share(done))
