@@ -29,6 +29,7 @@ class ResultColumns:
             Column("tameez_flags", "texts"),
             *[Column("tameez_edits", "edits")] * rewrites,
             Column("tameez_reason"),
+            Column("tameez_spans", "spans"),
         ]
 
     def values(self, result: Result) -> list[Any]:
@@ -45,6 +46,7 @@ class ResultColumns:
             result.flags,
             *[edits] * self._rewrites,
             result.reason,
+            [{"start": span.start, "end": span.end, "label": span.label} for span in result.spans],
         ]
 
 

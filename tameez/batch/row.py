@@ -12,6 +12,7 @@ from tameez.dumps.writers.table import kind_of
 from tameez.dumps.writers.values import to_text
 from tameez.pipeline.result import Result
 from tameez.text.edits import Edit
+from tameez.text.spans import Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,7 @@ def encode_result(result: Result) -> bytes:
 def decode_result(data: bytes) -> Result:
     values = _decode(data)
     values["edits"] = [Edit(**edit) for edit in values["edits"]]
+    values["spans"] = [Span(**span) for span in values.get("spans", ())]  # 0.1.0 stored none
     return Result(**values)
 
 

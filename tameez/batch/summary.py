@@ -7,12 +7,13 @@ from typing import Any
 
 from tameez.batch.row import Row
 from tameez.errors import TameezError
+from tameez.text.escapes import unescaped
 
 FORMAT_VERSION = 1
 # Lists in a summary stop here, so that it stays small however bad the input is.
 MAX_LISTED = 100
 STATUSES = {
-    "detox": ("clean", "rewritten", "withheld", "skipped"),
+    "detox": ("clean", "rewritten", "masked", "withheld", "skipped"),
     "classify": ("clean", "flagged", "skipped"),
 }
 
@@ -32,6 +33,7 @@ class Summary:
     reasons: dict[str, int] = field(default_factory=dict)
     flags: dict[str, int] = field(default_factory=dict)
     scripts: dict[str, int] = field(default_factory=dict)
+    decoded: int = 0
     notices: int = 0
     sampled_from: int | None = None
     unreadable: list[dict[str, str]] = field(default_factory=list)
@@ -40,12 +42,14 @@ class Summary:
     def add(self, row: Row) -> None:
         result = row.result
         self.counts["read"] += 1
-        self.counts[result.status] += 1
+        _count(self.counts, result.status)
         _count(self.scripts, result.script)
         for label in result.flags:
             _count(self.flags, label)
         if result.reason:
             _count(self.reasons, result.reason)
+        if (text := row.post.text) and text != result.text and unescaped(text) != text:
+            self.decoded += 1
         if row.post.problem and len(self.unreadable) < MAX_LISTED:
             self.unreadable.append({"source": row.post.source, "problem": row.post.problem})
 
@@ -54,6 +58,7 @@ class Summary:
         for name in ("counts", "reasons", "flags", "scripts"):
             for key, count in getattr(later, name).items():
                 _count(getattr(self, name), key, count)
+        self.decoded += later.decoded
         self.unreadable = [*self.unreadable, *later.unreadable][:MAX_LISTED]
 
     def save(self, path: Path) -> None:

@@ -6,7 +6,14 @@ from tameez.batch.summary import STATUSES, Summary
 from tameez.cli.terminal import printable
 from tameez.pipeline.result import REASONS, Result
 
-_COLOURS = {"clean": "green", "rewritten": "cyan", "flagged": "red", "withheld": "red", "skipped": "yellow"}
+_COLOURS = {
+    "clean": "green",
+    "rewritten": "cyan",
+    "masked": "magenta",
+    "flagged": "red",
+    "withheld": "red",
+    "skipped": "yellow",
+}
 _SKIPPED_TEXT_SHOWN = 280
 
 
@@ -25,7 +32,7 @@ def show_result(result: Result, *, with_source: bool, all_scores: bool) -> Text:
         view.append(f"  {_indented(result.source)}", "dim")
 
     text = result.text or ""
-    if result.status == "rewritten":
+    if result.status in ("rewritten", "masked"):
         before, after = Text("\n  - "), Text("\n  + ")
         position = 0
         for edit in result.edits:
@@ -39,13 +46,21 @@ def show_result(result: Result, *, with_source: bool, all_scores: bool) -> Text:
     elif text.strip():
         if result.status == "skipped" and len(text) > _SKIPPED_TEXT_SHOWN:
             text = f"{text[:_SKIPPED_TEXT_SHOWN]}…"
-        view.append(f"\n    {_indented(text)}")
+        view.append("\n    ")
+        position = 0
+        for span in sorted(result.spans, key=lambda span: span.start):
+            start = max(position, span.start)  # Spans of different labels may overlap.
+            view.append(_indented(text[position:start]))
+            view.append(_indented(text[start : span.end]), "red underline")
+            position = max(position, span.end)
+        view.append(_indented(text[position:]))
     return view
 
 
 def closing_words(summary: Summary) -> str:
     counts = summary.counts
-    parts = " + ".join(f"{counts[status]:,} {status}" for status in STATUSES[summary.task])
+    statuses = [status for status in STATUSES[summary.task] if status != "masked" or counts.get(status)]
+    parts = " + ".join(f"{counts[status]:,} {status}" for status in statuses)
     lines = [f"{counts['read']:,} read = {parts}"]
     if summary.sampled_from is not None:
         lines[0] += f" (a sample of {summary.sampled_from:,}, seed {summary.settings['seed']})"
@@ -53,6 +68,8 @@ def closing_words(summary: Summary) -> str:
         lines.append(f"Reasons: {_listed(summary.reasons)}")
     if summary.flags:
         lines.append(f"Flags: {_listed(summary.flags)}")
+    if summary.decoded:
+        lines.append(f"Posts decoded from escaped text: {summary.decoded:,}")
     if summary.notices:
         lines.append(f"Notices that are no posts: {summary.notices:,}")
     return "\n".join(lines)

@@ -3,8 +3,10 @@ from datetime import UTC
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tameez.batch.row import decode_post, encode_post
+from tameez.batch.row import decode_post, decode_result, encode_post, encode_result
 from tameez.dumps.post import Post
+from tameez.pipeline.result import Result
+from tameez.text.spans import Span
 
 TEXTS = st.text(st.characters() | st.sampled_from("\t\n\ud83d"), max_size=10)
 JSON = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | TEXTS
@@ -18,3 +20,8 @@ def test_a_post_survives_the_spool(text, fields):
     stored = encode_post(post)
     assert decode_post(stored) == post
     assert not set(b"\t\n") & set(stored)
+
+
+def test_spans_survive_the_spool():
+    result = Result(id="0", text="you fool", script="latin", status="masked", spans=[Span(4, 8, "offensive")])
+    assert decode_result(encode_result(result)) == result

@@ -3,6 +3,7 @@ from tameez.cli.terminal import printable
 from tameez.cli.view import show_result
 from tameez.pipeline.result import Result
 from tameez.text.edits import Edit
+from tameez.text.spans import Span
 
 
 def view(all_scores=False, **fields):
@@ -18,6 +19,20 @@ def test_each_edit_is_coloured_and_reads_without_colour():
     assert shown.plain == "rewritten  offensive 0.90  a:1\n  - the damn bus is crap\n  + the bus is bad"
     coloured = [(shown.plain[span.start : span.end], span.style) for span in shown.spans]
     assert coloured[-3:] == [("damn ", "red strike"), ("crap", "red strike"), ("bad", "bold green")]
+
+
+def test_a_masked_post_shows_both_wordings():
+    shown = view(
+        text="you fool", status="masked", edits=[Edit(4, 8, "****")], spans=[Span(4, 8, "offensive")]
+    )
+    assert shown.plain == "masked\n  - you fool\n  + you ****"
+
+
+def test_spans_are_underlined_even_where_they_overlap():
+    spans = [Span(4, 14, "offensive"), Span(10, 14, "hate")]
+    shown = view(text="you silly fool!", status="flagged", spans=spans)
+    assert shown.plain == "flagged\n    you silly fool!"
+    assert [shown.plain[s.start : s.end] for s in shown.spans if s.style == "red underline"] == ["silly fool"]
 
 
 def test_classify_shows_every_score_and_marks_the_flags():

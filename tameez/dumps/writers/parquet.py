@@ -23,6 +23,7 @@ _TYPES = {
     "instant": pa.timestamp("us", tz="UTC"),
     "bytes": pa.binary(),
     "edits": pa.list_(pa.struct([("start", pa.int32()), ("end", pa.int32()), ("replacement", pa.string())])),
+    "spans": pa.list_(pa.struct([("start", pa.int32()), ("end", pa.int32()), ("label", pa.string())])),
 }
 _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "text": to_text,

@@ -15,7 +15,7 @@ _KINDS = {str: "text", bool: "bool", float: "float", date: "date", time: "time",
 
 @dataclass(frozen=True, slots=True)
 class Column:
-    """`kind` is one of `kind_of`'s answers, or `edits`. `is_post` marks a column that holds posts."""
+    """`kind` is one of `kind_of`'s answers, `edits` or `spans`. `is_post` marks a column of posts."""
 
     name: str
     kind: str = "text"
