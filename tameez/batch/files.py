@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tameez.batch.disk import move_whole
-from tameez.batch.guards import check_output_path, describe_files, describe_inputs
+from tameez.batch.guards import check_output_path, describe_files, describe_inputs, require_local
 from tameez.batch.judge import Judge
 from tameez.batch.on_ray.run import write_shards
 from tameez.batch.options import Options
@@ -47,6 +47,7 @@ def run_dump(
 
 
 def write_run(run: Run, output: Path, *, force: bool, resume: bool) -> Summary:
+    require_local(output)
     if run.options.engine == "ray":
         return write_shards(run, output, force=force)
     if format_of(output) not in DELIMITERS and run.options.raw_csv:

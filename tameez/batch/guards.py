@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,17 @@ from tameez.errors import TameezError
 
 _STDIN = Path("-")
 _CHUNK = 4 * 1024 * 1024
+# A `Path` has only one slash after the scheme. One letter before a colon is a Windows drive.
+_URL = re.compile(r"[A-Za-z][\w+.:-]+:(?:/|$)")
+
+
+def require_local(output: Path) -> None:
+    """Locking, resuming and renaming a finished file into place all need a file system."""
+    if scheme := _URL.match(output.as_posix()):
+        raise TameezError(
+            f"The output is a URL ({scheme[0].rstrip('/')}//…), and tameez writes only to paths. "
+            "Give -o a local or mounted path, and upload the results from there."
+        )
 
 
 def check_output_path(run: Run, output: Path) -> None:

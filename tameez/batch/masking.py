@@ -1,63 +1,105 @@
-"""Masks for the parts of a post that lead to a person."""
+"""Masks for the parts of a post that identify a person.
+
+The patterns are wider than those in `tameez.text.entities`: here a false negative exposes someone, and a
+false positive costs a word.
+"""
+
+from functools import cache
+from pathlib import Path
 
 import regex
+from publicsuffixlist import PublicSuffixList
 
-from tameez.text.entities import EMAIL, LINK
+from tameez.batch.masking_numbers import mask_numbers
+from tameez.text.entities import LINK
 
-# These are wider than the models' patterns: here a miss exposes someone, and a false hit costs a word.
-_HOST = r"(?<![\w.-])(?:[a-z0-9-]{1,63}\.){1,8}"
-_ANY_LINK = (
-    rf"{LINK}|(?:https?|ftp)://\S+|www\.[a-z0-9]\S*|(?:t\.co|pic\.twitter\.com)/\S+"
-    rf"|{_HOST}(?:[a-z]{{2,12}}/\S+|(?:com|org|net|edu|gov|info|io|co|(?:ac|nic)\.in)\b(?:[./?:]\w\S*)?)"
+_KNOWN_SCHEME = r"(?:https?|ftp|upi)://"
+# A known scheme may be joined to the word before it, which stays.
+_URL = regex.compile(
+    rf"(?:{_KNOWN_SCHEME}|\b(?![a-z]{{1,20}}{_KNOWN_SCHEME})[a-z][a-z0-9+]{{1,20}}://)\S+", regex.IGNORECASE
 )
+_LINK = regex.compile(rf"{LINK}|www\.[a-z0-9]\S*|(?:t\.co|pic\.twitter\.com)/\S+", regex.IGNORECASE)
+# A label is in one script, so that a Hindi postposition after it stays.
+_LABEL = r"(?:[A-Za-z0-9][A-Za-z0-9_-]*+|[^\W\p{ASCII}]++)"
+_DOTTED = regex.compile(
+    rf"(?<host>{_LABEL}(*SKIP)(?:\.{_LABEL}){{1,12}})(?<path>(?::\d+)?/\S+|[:?#]\w\S*|/)?"
+)
+# After any name, these make a link, though some are words too.
+_USUAL_SUFFIXES = frozenset("com org net edu gov info io co app blog online site shop store".split())
+_FILE_EXTENSIONS = frozenset("py sh md rs zip mov".split())
+
 _AT = r"(?:[@＠﹫]|&#64;|&#x40;)\p{Cf}*"
-_MAILBOX = r"[\w.+-]{1,64}"
+_BESIDE_AT = regex.compile(rf"(?<={_AT}_*)|{_AT}")
+_TIME_OR_RATE = r"\d{1,5}(?:[.:]\d\d?)?(?:[ap]m|k|rs)?(?![\w@]|[.-]\w)"  # "meet@5pm", "loan @8.5%"
+_HOST_PART = r"[\w-]{1,63}"
+_MAILBOX = r"(?<![\w.+-])[\w.+-]++"
 # People spell an address out to get it past filters.
 _SPELT_AT, _SPELT_DOT = r" ?[\[(]at[\])] ?", r"(?: ?[\[(]dot[\])] ?| dot )"
 _PROVIDER = r"(?:gmail|yahoo|hotmail|outlook|rediffmail|proton(?:mail)?|icloud)"
-_ANY_EMAIL = (
-    rf"{EMAIL}|{_MAILBOX}(?:{_AT}|{_SPELT_AT})[\w-]{{1,63}}(?:(?:\.|{_SPELT_DOT})[\w-]{{1,63}})+"
-    rf"|{_MAILBOX}(?: ?{_AT} ?| at ){_PROVIDER}(?:(?: ?\. ?|{_SPELT_DOT})(?:com?|in|me)\b)+"
-)
-# In a UPI payment address, the person is the part before the @.
-_UPI_BANK = r"(?:ok(?:axis|sbi|icici|hdfcbank)|[yi]bl|a[xp]l|upi|paytm|pt(?:yes|axis|sbi|hdfc))"
-_ANY_HANDLE = rf"{_MAILBOX}{_AT}{_UPI_BANK}\b|{_AT}(?:[A-Za-z0-9_]+|\w+)"
-
-_DIGIT = r"[\d⓪①-⑨⓿❶-❾➀-➈➊-➒]"
-# The marks are those of a keycap emoji.
-_GAP = r"[\p{Zs}\p{Pd}\p{Cf}.()\ufe0f\u20e3]{0,5}"
-# Any sign may part the groups that phone numbers are usually written in.
-_SIGNS = r"[\W_]{1,5}"
-_GROUPED = rf"(?<!\d)(?:\d{{5,7}}{_SIGNS}\d{{5}}|\d{{3}}{_SIGNS}\d{{3}}{_SIGNS}\d{{4}}|\d{{3}}-\d{{4}})(?!\d)"
-_PHONE = rf"\(?[+＋]?\(?{_DIGIT}(?:{_GAP}{_DIGIT}){{7,}}[\ufe0f\u20e3]*|{_GROUPED}"
-_INDIAN_MOBILE = r"(?:91|0)?[6-9]\d{9}"
-_YEAR = r"(?:19|20)\d\d"
-_DATE_OR_AMOUNT = (
-    rf"(?<![\d+])(?:{_YEAR}[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./]{_YEAR}"
-    rf"|{_YEAR} ?\p{{Pd}} ?{_YEAR}|\d\d?:\d\d:\d\d(?:\.\d{{1,9}})?|(?!{_INDIAN_MOBILE}\b)\d{{1,3}}0{{6,}})"
-    r"(?![-.]?\d)"
+_EMAIL = regex.compile(
+    rf"{_MAILBOX}(?:(?:{_AT}|{_SPELT_AT})(?!{_TIME_OR_RATE}){_HOST_PART}(?:(?:\.|{_SPELT_DOT}){_HOST_PART})+"
+    rf"|(?: ?{_AT} ?| at ){_PROVIDER}(?:(?: ?\. ?|{_SPELT_DOT})(?:com?|in|me)\b)+|{_AT}{_PROVIDER}\b)",
+    regex.IGNORECASE,
 )
 
-_MASKS = [
-    (regex.compile(pattern, regex.IGNORECASE), mask)
-    for pattern, mask in [
-        # A link goes whole, whatever it holds; but the host of an address is no link.
-        (r"(?:https?|ftp)://\S+", "[url]"),
-        (_ANY_EMAIL, "[email]"),
-        (_ANY_LINK, "[url]"),
-        (_ANY_HANDLE, "[user]"),
-        (rf"(?:{_DATE_OR_AMOUNT})(*SKIP)(*FAIL)|{_PHONE}", "[phone]"),
-    ]
-]
+_NAME = r"[a-z0-9_]++(?:[.+-][a-z0-9_]++){0,20}+"
+# In a UPI address the person is the part before the @, and any word after it may be a bank.
+_HANDLE = regex.compile(
+    rf"(?<![a-z0-9_])(?!RT{_AT}){_NAME}(?:{_AT}(?=[a-z]){_NAME})++"
+    rf"|{_AT}(?!{_TIME_OR_RATE})(?:{_NAME}|\w+(?:\.\w+)*)|(?<![\w/])/?u/[\w-]{{3,}}",
+    regex.IGNORECASE,
+)
+
+# With spaces in it, a PAN looks like "since 2014 I", so it must be in capitals or follow the word PAN.
+_PAN = regex.compile(
+    r"(?<![A-Za-z0-9])(?:[A-Za-z]{5}[-./_]?\d{4}[-./_]?[A-Za-z]|[A-Z]{5} ?(?!(?:19|20)\d\d [AI])\d{4} ?[A-Z]"
+    r"|(?i:(?<=\bpan\b.{0,20})[a-z](?:[ -]?[a-z]){4}(?:[ -]?\d){4}[ -]?[a-z]))(?![A-Za-z0-9])"
+)
 
 
-def is_mobile_number(digits: str) -> bool:
-    """Whether a bare number has the form of an Indian mobile's, which few counts or times have."""
-    return len(digits) < 14 and regex.fullmatch(_INDIAN_MOBILE, str(int(digits))) is not None
+def mask_identifiers(text: str) -> str:
+    """Put `[url]`, `[email]`, `[user]`, `[id]` and `[phone]` in place of what identifies a person."""
+    # A URL may hold any of the others, and an address or a handle may hold what looks like a host.
+    text = _EMAIL.sub("[email]", _URL.sub("[url]", text))
+    text = _DOTTED.sub(_mask_bare_link, _LINK.sub("[url]", text))
+    return mask_numbers(_PAN.sub("[id]", _HANDLE.sub("[user]", text)))
 
 
-def mask_contacts(text: str) -> str:
-    """Put `[user]`, `[url]`, `[email]` and `[phone]` for handles, links, addresses and phone numbers."""
-    for pattern, mask in _MASKS:
-        text = pattern.sub(mask, text)
-    return text
+def _mask_bare_link(match: regex.Match[str]) -> str:
+    if any(_BESIDE_AT.match(match.string, edge) for edge in match.span("host")):
+        return match[0]  # part of a handle
+    labels = match["host"].split(".")
+    # The next sentence may follow the link without a space.
+    for end in range(len(labels), 1, -1):
+        rest = labels[end:]
+        if _is_host(labels[:end], has_path=not rest and "/" in (match["path"] or "")[:-1]):
+            return ".".join(["[url]", *rest]) + (match["path"] or "" if rest else "")
+    return match[0]
+
+
+def _is_host(labels: list[str], has_path: bool) -> bool:
+    """Whether dotted words are a host's name, and not "done.in", "B.Com" or "5.am"."""
+    *names, suffix = (label.lower() for label in labels)
+    if not _public_suffixes().privatesuffix(".".join(labels)):
+        return False
+    if has_path:
+        return not names[-1].isdecimal() or len(names[-1]) > 3
+    if all(len(name) == 1 or (name.isdecimal() and len(name) < 5) for name in names):
+        return False
+    if suffix in _USUAL_SUFFIXES or names[-1] in _USUAL_SUFFIXES | {"ac", "nic"}:
+        return True
+    words = _common_words()
+    if suffix in words and labels[-1].istitle() and labels[-2].islower():
+        return False  # It starts a sentence.
+    return not ((suffix in words or suffix in _FILE_EXTENSIONS) and words.issuperset(names))
+
+
+@cache
+def _public_suffixes() -> PublicSuffixList:
+    return PublicSuffixList(accept_unknown=False, only_icann=True)
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    """scripts/list_common_words.py writes the file."""
+    return frozenset(Path(__file__).with_name("common_words.txt").read_text(encoding="utf-8").split())

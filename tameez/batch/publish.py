@@ -1,71 +1,58 @@
 """The layout of a file that is fit to share."""
 
-import html
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-import regex
-
+from tameez.batch.kept_values import ClassifyMany, KeptValues
 from tameez.batch.layout import columns_beside
-from tameez.batch.masking import is_mobile_number, mask_contacts
+from tameez.batch.masking import mask_identifiers
 from tameez.batch.row import Row
 from tameez.dumps.columns import plain_name
 from tameez.dumps.writers.table import Column, InputColumns, Table
 from tameez.errors import TameezError
+from tameez.pipeline.result import Result
 
-PUBLISHED_STATUSES = ("clean", "rewritten")
-_OUR_COLUMNS = [Column("tameez_id"), Column("tameez_status"), Column("tameez_output", is_post=True)]
+PUBLISHED_STATUSES = ("clean", "rewritten", "masked")
+COLUMNS = [Column("tameez_id"), Column("tameez_status"), Column("tameez_output", is_post=True)]
 # JSON records may lack a field now and then. One that this many lack was misspelt.
 _POSTS_TO_FIND_A_COLUMN_IN = 1000
-_NUMBER = regex.compile(r"-?(\d+)(?:\.\d*)?")
-_PHONE_COLUMN = regex.compile(
-    r"phone|mobile|whatsapp|contact|(?<![a-z])(?:tel|mob|cell)(?![a-z])", regex.IGNORECASE
-)
-_WORD = regex.compile(r"\w+")
-_WORDS_IN_A_COPY = 4
+
+
+def published_record(number: int, result: Result) -> dict[str, Any]:
+    """All that is shared of a result whose status is in `PUBLISHED_STATUSES`. Its values fill `COLUMNS`."""
+    return {"id": str(number), "status": result.status, "output": mask_identifiers(result.output or "")}
 
 
 class PublishLayout:
-    """Clean and rewritten posts alone, masked, under new ids, with only the columns in `keep`."""
+    """Published records, with the input columns in `keep`, whose text `classify_many` checks for abuse."""
 
-    def __init__(self, keep: Sequence[str]) -> None:
+    def __init__(self, keep: Sequence[str], classify_many: ClassifyMany) -> None:
         self._keep = list(dict.fromkeys(keep))
+        self._values = KeptValues(classify_many)
         self._kept_columns = InputColumns()
+        self._kept_columns.add(dict.fromkeys(self._keep), None)
         self._names_seen: dict[str, None] = {}
         self._posts_checked = 0
 
     def records(self, rows: Iterable[Row]) -> Iterator[dict[str, Any]]:
         for number, row in enumerate(self._published(rows), 1):
-            record: dict[str, Any] = {
-                "id": str(number),
-                "status": row.result.status,
-                "output": mask_contacts(row.result.output or ""),
-            }
-            if self._keep:
-                record["meta"] = self._kept(row)
-            yield record
+            yield published_record(number, row.result) | ({"meta": self._kept(row)} if self._keep else {})
 
     def note_columns(self, row: Row) -> None:
         """Call this for every row before `table`. It refuses a wrong `keep` early, too."""
         self._check(row)
-        self._kept_columns.add(self._kept(row), None)
+        if self._keep and row.result.status in PUBLISHED_STATUSES:
+            self._kept_columns.add(self._kept(row), None)
 
     def table(self, rows: Iterable[Row]) -> Table:
         return Table(
-            columns_beside(self._kept_columns.columns(), _OUR_COLUMNS),
-            (
-                [*record.get("meta", {}).values(), record["id"], record["status"], record["output"]]
-                for record in self.records(rows)
-            ),
+            columns_beside(self._kept_columns.columns(), COLUMNS),
+            ([*record.pop("meta", {}).values(), *record.values()] for record in self.records(rows)),
         )
 
     def _kept(self, row: Row) -> dict[str, Any]:
         fields = row.post.fields
-        original = row.result.text if row.result.status == "rewritten" else None
-        return {
-            name: _shareable(name, fields.get(_key_for(name, fields) or name), original)
-            for name in self._keep
-        }
+        return self._values.of(row, {name: fields.get(_key_for(name, fields) or name) for name in self._keep})
 
     def _published(self, rows: Iterable[Row]) -> Iterator[Row]:
         for row in rows:
@@ -96,28 +83,3 @@ def _key_for(name: str, fields: Collection[str]) -> str | None:
     if name in fields:
         return name
     return next((key for key in fields if plain_name(key) == plain_name(name)), None)
-
-
-def _shareable(name: str, value: Any, original: str | None) -> Any:
-    """A kept value, masked, and without any copy of the `original` of a post that had to be rewritten."""
-    if isinstance(value, dict):
-        return {key: _shareable(str(key), item, original) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_shareable(name, item, original) for item in value]
-    # Long counts, times and scores would pass for phone numbers. In a CSV they are text too.
-    if isinstance(value, str | int | float) and (number := _NUMBER.fullmatch(str(value))):
-        is_phone = is_mobile_number(number[1]) or (len(number[1]) > 6 and _PHONE_COLUMN.search(name))
-        return "[phone]" if is_phone else value
-    if not isinstance(value, str):
-        return value
-    return "" if original and _repeats(value, original) else mask_contacts(value)
-
-
-def _repeats(value: str, original: str) -> bool:
-    """Copies are often cut, escaped or lower-cased, so a run of the same words is enough."""
-    if original.strip() in value:
-        return True
-    theirs, words = (_WORD.findall(html.unescape(text).casefold()) for text in (value, original))
-    spaced = f" {' '.join(theirs)} "
-    starts = range(max(1, len(words) - _WORDS_IN_A_COPY + 1) if words else 0)
-    return any(f" {' '.join(words[at : at + _WORDS_IN_A_COPY])} " in spaced for at in starts)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,8 +17,10 @@ from tameez.batch.row import Row
 from tameez.batch.summary import MAX_LISTED, STATUSES, Summary
 from tameez.dumps.post import Post
 from tameez.dumps.reading import Dump
+from tameez.errors import TameezError
 
 _MAX_UNREADABLE_WARNINGS = 5
+_POSTS_BETWEEN_INPUT_CHECKS = 10_000
 
 
 class Run:
@@ -35,7 +37,7 @@ class Run:
     ) -> None:
         self.options = options
         self.layout: FullLayout | PublishLayout = (
-            PublishLayout(options.keep)
+            PublishLayout(options.keep, detoxifier.classify_many)
             if options.publish
             else FullLayout(detoxifier.labels, options.rewrites)
         )
@@ -58,6 +60,7 @@ class Run:
             if isinstance(inputs, Texts | Dump)
             else Dump(inputs, text_column=options.text_column, id_column=options.id_column, warn=self.warn)
         )
+        self._input_states = {path: _state_of(path) for path in self.dump.files if path.is_file()}
         self._reading = Reading(self.dump, options, self.progress)
         self._posts = iter(self._reading)
 
@@ -82,12 +85,30 @@ class Run:
     def rows(self) -> Iterator[Row]:
         """Judge the posts that are left, lazily and in order."""
         feed = (LiveFeed if self._reading.is_live else Feed)(self._posts)
-        with closing(Pool(self.judge, self.options, self._warn).rows(feed)) as rows:
+        with self.watching_inputs(), closing(Pool(self.judge, self.options, self._warn).rows(feed)) as rows:
             for row in rows:
                 self._count(row, self.stage)
                 yield row
         self.summary.notices = self.dump.notices
         self.summary.sampled_from = self._reading.sampled_from
+
+    @contextmanager
+    def watching_inputs(self) -> Iterator[None]:
+        """Fail if an input file has changed by the end of the block, since posts may have gone unread."""
+        try:
+            yield
+        except TameezError:
+            self._require_same_inputs()  # It is the likelier cause of a file that seems damaged.
+            raise
+        self._require_same_inputs()
+
+    def _require_same_inputs(self) -> None:
+        for path, state in self._input_states.items():
+            if _state_of(path) != state:
+                raise TameezError(
+                    f"{path} changed while it was being read, so the results are incomplete. "
+                    "Run again once nothing is writing to it, or run on a copy."
+                )
 
     def warn_of_unreadable(self, number: int, source: str, problem: str) -> None:
         if number <= _MAX_UNREADABLE_WARNINGS:
@@ -99,4 +120,14 @@ class Run:
         if row.post.problem:
             self.warn_of_unreadable(summary.reasons["unreadable"], row.post.source, row.post.problem)
         done = summary.counts["read"]
+        if done % _POSTS_BETWEEN_INPUT_CHECKS == 0:
+            self._require_same_inputs()
         self.progress(stage, done, self._reading.share(done))
+
+
+def _state_of(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns

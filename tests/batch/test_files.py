@@ -31,6 +31,7 @@ def test_a_record_has_the_documented_fields(run, dump, tmp_path, read_jsonl):
         "scores": {"offensive": 0.9, "threat": 0.2},
         "flags": ["offensive"],
         "edits": [{"start": 4, "end": 9, "replacement": ""}],
+        "spans": [],
         "reason": None,
         "meta": {"likes": 1},
     }
@@ -48,7 +49,7 @@ def test_classify_has_no_rewrite_fields(run, dump, tmp_path, read_jsonl):
 def test_a_table_keeps_the_input_columns_and_adds_ours(run, dump, tmp_path, extension):
     run(dump, tmp_path / f"out.{extension}")
     table = READERS[extension](tmp_path / f"out.{extension}")
-    ours = "id source text script status output score_offensive score_threat flags edits reason"
+    ours = "id source text script status output score_offensive score_threat flags edits reason spans"
     assert list(table) == ["id", "text", "likes", *(f"tameez_{name}" for name in ours.split())]
     assert list(table.tameez_id) == list(table.id) == [str(10**18 + n) for n in range(40)]
     assert list(table.tameez_status[:5]) == ["clean", "rewritten", "withheld", "skipped", "clean"]
@@ -82,7 +83,14 @@ def test_the_summary_adds_up_and_vouches_for_the_files(run, dump, tmp_path):
     run(dump, output)
     summary = json.loads((output.parent / "out.csv.summary.json").read_bytes())
     assert summary["format_version"] == 1
-    assert summary["counts"] == {"read": 40, "clean": 16, "rewritten": 8, "withheld": 8, "skipped": 8}
+    assert summary["counts"] == {
+        "read": 40,
+        "clean": 16,
+        "rewritten": 8,
+        "masked": 0,
+        "withheld": 8,
+        "skipped": 8,
+    }
     assert summary["reasons"] == {"threat": 8, "empty": 8}
     assert summary["flags"] == {"offensive": 8, "threat": 8}
     assert summary["models"]["classifier"]["digest"] == "one"
@@ -204,3 +212,33 @@ def test_an_input_in_the_working_folder_is_not_overwritten(run, tmp_path):
     with pytest.raises(TameezError, match="where this run works"):
         run(posts, tmp_path / "out.csv", force=True)
     assert posts.read_bytes() == b"a fine day"
+
+
+@pytest.mark.parametrize("engine", ["local", "ray"])
+@pytest.mark.parametrize(
+    "url", ["s3://bucket/out.jsonl", "gs://b/out.parquet", "file:///out.jsonl", "hdfs://"]
+)
+def test_a_url_is_refused_as_an_output(run, dump, tmp_path, monkeypatch, url, engine):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(TameezError, match="is a URL"):
+        run(dump, url, engine=engine)
+    assert list(tmp_path.iterdir()) == [dump]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda data: data[: len(data) // 2],
+        lambda data: data + b'{"text": "one more"}\n',
+        lambda data: data.replace(b"bus", b"cab"),
+    ],
+    ids=["shrinks", "grows", "is edited"],
+)
+def test_an_input_that_changes_during_the_run_fails_it(run, long_dump, tmp_path, change):
+    def progress(stage, done, share):
+        if (stage, done) == ("Detoxifying", 100):
+            long_dump.write_bytes(change(long_dump.read_bytes()))
+
+    with pytest.raises(TameezError, match=r"long.jsonl changed while it was being read"):
+        run(long_dump, tmp_path / "out.jsonl", progress=progress)
+    assert not (tmp_path / "out.jsonl").exists()

@@ -1,7 +1,11 @@
+import json
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 from tameez.errors import TameezError
+from tameez.text.spans import Span
 
 
 @pytest.fixture
@@ -75,3 +79,54 @@ def test_a_cut_or_escaped_copy_of_the_abuse_is_not_kept(run, write_dump, tmp_pat
     }
     run(write_dump([post]), tmp_path / "out.jsonl", publish=True, keep=["text", "on"])
     assert read_jsonl(tmp_path / "out.jsonl")[0]["meta"] == {"text": "", "on": "bus"}
+
+
+QUOTED = {
+    "text": "pay up or else",
+    "lang": "en",
+    "user": {"name": "Meera Nair", "screen_name": "meera_n", "id": 77, "followers_count": 5},
+    "entities": {"userMentions": [{"screenName": "asha"}]},
+}
+QUOTED_PUBLISHED = {
+    "text": "",
+    "lang": "en",
+    "user": {"name": "[user]", "screen_name": "[user]", "id": "[user]", "followers_count": 5},
+    "entities": {"userMentions": [{"screenName": "[user]"}]},
+}
+
+
+@pytest.mark.parametrize(
+    ("value", "published"),
+    [
+        (QUOTED, QUOTED_PUBLISHED),
+        (json.dumps(QUOTED), json.dumps(QUOTED_PUBLISHED)),
+        (repr(QUOTED), json.dumps(QUOTED_PUBLISHED)),
+        (json.dumps(QUOTED)[:-9], ""),
+        (["the damn rain", "the rain"], ["", "the rain"]),
+        ("pay up \\u006f\\u0072\\u0020\\u0065\\u006c\\u0073\\u0065", ""),
+        ("Ravi Rao on buses, /people/ravi_r/1", "[user] on buses, /people/[user]/1"),
+        ("432187652109", "[id]"),
+        ("Wed Oct 10 20:19:24 +0000 2018", "Wed Oct 10 20:19:24 +0000 2018"),
+    ],
+)
+def test_a_kept_value_holds_no_abuse_and_no_name(run, write_dump, tmp_path, read_jsonl, value, published):
+    post = {"text": "a fine day", "kept": value, "Posted By": "Ravi Rao", "author": {"handle": "ravi_r"}}
+    run(write_dump([post]), tmp_path / "out.jsonl", publish=True, keep=["kept", "Posted By"])
+    assert read_jsonl(tmp_path / "out.jsonl")[0]["meta"] == {"kept": published, "Posted By": "[user]"}
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
+def test_a_masked_post_is_published_without_its_spans_or_original(run, stand_in, write_dump, tmp_path, name):
+    class Masks(stand_in):
+        def detox_many(self, texts):
+            for result in super().detox_many(texts):
+                masked = replace(
+                    result, status="masked", output="@asha ****", spans=[Span(6, 10, "offensive")]
+                )
+                yield masked if result.text == "@asha darn" else result
+
+    dump = write_dump([{"text": "@asha darn", "copy": "RT: @asha darn"}])
+    run(dump, tmp_path / name, judge=Masks(), publish=True, keep=["copy"])
+    published = (tmp_path / name).read_text(encoding="utf-8")
+    assert "masked" in published and "[user] ****" in published
+    assert not any(word in published for word in ("darn", "asha", "spans", "offensive"))

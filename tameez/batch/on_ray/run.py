@@ -72,7 +72,7 @@ def _make_shards(run: Run, folder: ShardFolder, format_name: str, *, afresh: boo
         _note_columns(run, layout)
     maker = ShardMaker(layout, format_name, replace(run.summary, inputs=[], warnings=[]))
     judge = PackedJudge.of(run.judge, options.rewrites)
-    with connected(options.ray_address, options.workers, on_gpu):
+    with run.watching_inputs(), connected(options.ray_address, options.workers, on_gpu):
         if afresh:  # Only now, so that a cluster out of reach costs no old shard.
             folder.start(run.summary)
         folder.mark_unfinished()
