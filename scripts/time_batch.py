@@ -24,10 +24,10 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from loky import cpu_count
 from markdown_tables import print_table
 
 from tameez import load_posts
-from tameez.batch.machine import usable_cores
 from tameez.corpora.splits import PublicCorpora
 from tameez.metrics.classification import macro_f1
 
@@ -98,7 +98,7 @@ def hardware() -> str:
         f"{name} {version(name)}" for name in ("onnxruntime", "torch", "alt-profanity-check")
     )
     return (
-        f"{processor}, {usable_cores()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, "
+        f"{processor}, {cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, "
         f"{platform.system()}, Python {platform.python_version()}, {libraries}. "
         f"The cores were {psutil.cpu_percent(interval=1):.0f}% busy at the start."
     )
@@ -120,7 +120,7 @@ def compare(folder: Path, args: argparse.Namespace) -> None:
         for name, texts in sets.items():
             posts, output = write_posts(folder / f"{name}.jsonl", texts), folder / "out.jsonl"
             sample = texts[: args.baseline_posts]
-            baseline = [args.baseline, write_posts(folder / "sample.jsonl", sample), usable_cores()]
+            baseline = [args.baseline, write_posts(folder / "sample.jsonl", sample), cpu_count()]
             seconds = float(timed(sys.executable, "-c", BASELINE, *baseline)[1].split()[-1])
             baseline_rate = len(sample) / seconds
             yield [args.baseline, name, f"{len(sample):,}", f"{seconds:.1f}", f"{baseline_rate:.1f}", "1.0"]

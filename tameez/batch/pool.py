@@ -1,213 +1,178 @@
-"""Shares posts among this process and its workers, and gives back their rows in order."""
+"""Runs batches of posts in this process and in loky's workers, and yields their rows in order."""
 
+import os
 import pickle
+import signal
+import threading
 import time
 from collections import deque
 from collections.abc import Generator
+from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
-from dataclasses import dataclass, field
-from queue import Empty, SimpleQueue
+from typing import Any, NamedTuple
 
-from tameez.batch.feed import Feed
-from tameez.batch.judge import Judge, PackedJudge, method_of, row_of, text_to_judge, uses_gpu
+from tameez.batch.feed import Feed, Numbered
 from tameez.batch.machine import default_workers
+from tameez.batch.model import Model, PickledModel, inputs_of, predict, rows_of, uses_gpu
 from tameez.batch.options import Options
 from tameez.batch.reading import Warn
 from tameez.batch.row import Row
-from tameez.batch.worker import Event, Worker
-from tameez.dumps.post import Post
 from tameez.errors import TameezError
 from tameez.pipeline.result import Result
 
-# What is read ahead for each process. It bounds memory, and lets the others work on past a slow post.
-_POSTS_AHEAD = 512
-_BYTES_AHEAD = 2_000_000
-# A batch is long beside the cost of sending it, and too short for anyone to wait on it.
-_BATCH_SECONDS = 0.025
-_LARGEST_BATCH = 64
-# These last a worker while this process is busy with a slow post of its own.
-_BATCHES_QUEUED = 12
-# Workers start once this process has worked a while, and has more ahead than they need to load the models.
-_SECONDS_ALONE = 0.15
-_SECONDS_TO_START = 1.0
+# A batch is sized to take about this long, since a meme takes a thousand times longer than a tweet.
+_BATCH_SECONDS = 0.25
+_MAX_BATCH_POSTS = 128
+_MAX_BATCH_BYTES = 500_000
+_BATCHES_PER_PROCESS = 4
+# A run that ends sooner starts no worker.
+_SECONDS_BEFORE_WORKERS = 0.3
+_WORKER_ENVIRONMENT = {
+    # Each worker has one core, and these libraries would start a thread for every core.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+    # loky would take a model that loads on first use for a leak, and restart the worker.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+}
+
+_worker_model: PickledModel
 
 
-@dataclass(slots=True)
-class _Job:
-    position: int
-    post: Post
-    size: int
-    result: Result | None = None
-    lost_once: bool = False
-
-
-@dataclass(slots=True)
-class _Desk:
-    """The batches that a worker was sent, oldest first."""
-
-    batches: deque[list[_Job]] = field(default_factory=deque)
-    ready: bool = False
-    trouble: str | None = None
+class _Batch(NamedTuple):
+    posts: list[Numbered]
+    results: Future[list[Result]]
+    executor: Any = None  # None if it ran in this process
 
 
 class Pool:
-    """This process is the first worker. It judges posts whenever it has none to read, hand out or write."""
+    """This process is the first worker: it runs a batch itself whenever the others have enough queued."""
 
-    def __init__(self, judge: Judge, options: Options, warn: Warn) -> None:
-        self._judge = judge
-        self._judge_many = method_of(judge, options.rewrites)
-        self._options = options
-        self._warn = warn
-        self._ahead: deque[_Job] = deque()
-        self._bytes_ahead = 0
-        self._unassigned: deque[_Job] = deque()
-        self._desks: dict[Worker, _Desk] = {}
-        self._events: SimpleQueue[Event] = SimpleQueue()
-        self._may_hire = options.workers != 1
-        self._has_warned = False
-        self._own_posts = 0
-        self._own_seconds = 0.0
-        self._slowest_batch = 0.0
+    def __init__(self, model: Model, options: Options, warn: Warn) -> None:
+        self._model, self._options, self._warn = model, options, warn
+        self._pending: deque[_Batch] = deque()
+        self._batch_size = 1
+        self._own_seconds = self._slowest_batch = 0.0
+        self._processes = 1 if options.workers == 1 else 0  # 0 until it is decided
+        self._executor: Any = None
+        self._loaded: Future[list[Result]] = Future()
 
     def rows(self, feed: Feed) -> Generator[Row, None, None]:
         """Close the generator to end the workers early."""
         try:
-            while self._ahead or not feed.ended:
-                self._read_ahead(feed)
-                if self._may_hire and self._is_worth_hiring():
-                    self._hire_all()
-                self._hear_workers()
-                self._hand_out()
-                if self._unassigned:
-                    self._judge_here(self._next_batch())
-                while self._ahead and (result := self._ahead[0].result):
-                    job = self._ahead.popleft()
-                    self._bytes_ahead -= job.size
-                    yield row_of(job.position, job.post, result)
+            while self._pending or not feed.ended:
+                if feed.ended or len(self._pending) >= _BATCHES_PER_PROCESS * max(self._processes, 1):
+                    wait([self._pending[0].results], timeout=0.2)  # Windows misses Ctrl-C in a long wait.
+                elif posts := self._read_batch(feed):
+                    self._pending.append(self._submit(posts) if self._has_room() else self._run_here(posts))
+                while self._pending and self._pending[0].results.done():
+                    batch = self._pending.popleft()
+                    yield from rows_of(batch.posts, self._results(batch))
         finally:
             feed.close()
-            for worker in self._desks:
-                worker.stop()
+            self._stop_workers()
         if feed.failure:
             raise feed.failure
 
-    def _read_ahead(self, feed: Feed) -> None:
-        # Even an idle wait is short, since Windows does not hear Ctrl-C during one.
-        while not (feed.ended or self._is_full()) and (read := feed.take(0.001 if self._ahead else 0.2)):
-            job = _Job(*read, size=_rough_size(read[1]))
-            self._ahead.append(job)
-            self._unassigned.append(job)
-            self._bytes_ahead += job.size
+    def _read_batch(self, feed: Feed) -> list[Numbered]:
+        """It is cut short if a pipe falls silent, so that no post waits for the next."""
+        posts: list[Numbered] = []
+        size = 0
+        while len(posts) < self._batch_size and size < _MAX_BATCH_BYTES:
+            if not (numbered := feed.take(0.001 if posts or self._pending else 0.2)):
+                break
+            posts.append(numbered)
+            size += len(numbered[1].text or "") + len(pickle.dumps(numbered[1].fields))
+        return posts
 
-    def _is_full(self) -> bool:
-        processes = 1 + len(self._desks)
-        return len(self._ahead) >= _POSTS_AHEAD * processes or self._bytes_ahead >= _BYTES_AHEAD * processes
+    def _run_here(self, posts: list[Numbered]) -> _Batch:
+        batch, started = _Batch(posts, Future()), time.perf_counter()
+        batch.results.set_result(predict(self._model, self._options.rewrites, inputs_of(posts)))
+        seconds = max(time.perf_counter() - started, 1e-6)
+        fitting = int(len(posts) * _BATCH_SECONDS / seconds)
+        self._batch_size = max(1, min(fitting, 4 * self._batch_size, _MAX_BATCH_POSTS))
+        # The slowest batch is not counted, since it may have loaded a model.
+        self._own_seconds += min(seconds, self._slowest_batch)
+        self._slowest_batch = max(seconds, self._slowest_batch)
+        return batch
 
-    def _is_worth_hiring(self) -> bool:
-        if self._own_seconds < _SECONDS_ALONE or len(self._ahead) < 2:
+    def _has_room(self) -> bool:
+        """Whether workers are ready for another batch. This starts them once the run is long enough."""
+        try:
+            if not self._processes and self._own_seconds > _SECONDS_BEFORE_WORKERS:
+                self._processes = self._options.workers or default_workers(uses_gpu(self._model))
+                if self._processes > 1:
+                    self._start_workers()
+                    self._loaded = self._executor.submit(_predict_in_worker, [])
+            if not (self._executor and self._loaded.done()):
+                return False
+            self._loaded.result()
+        except (TameezError, OSError, NotImplementedError, BrokenExecutor) as error:
+            self._stop_workers()
+            self._warn(f"A worker could not start, so the run will be slower. {str(error).splitlines()[0]}")
             return False
-        return self._is_full() or len(self._ahead) * self._own_seconds / self._own_posts > _SECONDS_TO_START
+        queued = sum(not batch.results.done() for batch in self._pending)
+        return queued < (_BATCHES_PER_PROCESS - 1) * (self._processes - 1)
 
-    def _hire_all(self) -> None:
-        self._may_hire = False
-        for _ in range(1, self._options.workers or default_workers(uses_gpu(self._judge))):
-            try:
-                self._hire()
-            except (TameezError, OSError) as error:
-                self._do_without(str(error))
-                return
+    def _submit(self, posts: list[Numbered]) -> _Batch:
+        try:
+            future = self._executor.submit(_predict_in_worker, inputs_of(posts))
+        except BrokenExecutor as error:
+            future = Future()
+            future.set_exception(error)
+        return _Batch(posts, future, self._executor)
 
-    def _hire(self) -> Worker:
-        worker = Worker(PackedJudge.of(self._judge, self._options.rewrites), self._events)
-        self._desks[worker] = _Desk()
-        return worker
-
-    def _do_without(self, trouble: str) -> None:
-        if not self._has_warned:
-            self._has_warned = True
-            self._warn(f"A worker could not start, so the run will be slower. {trouble}")
-
-    def _next_batch(self) -> list[_Job]:
-        size = int(_BATCH_SECONDS * self._own_posts / (self._own_seconds or 1))
-        size = min(max(size, 1), _LARGEST_BATCH, len(self._unassigned))
-        return [self._unassigned.popleft() for _ in range(size)]
-
-    def _judge_here(self, batch: list[_Job]) -> None:
-        started = time.perf_counter()
-        _fill(batch, list(self._judge_many(_texts(batch))))
-        # The slowest batch is left out of the pace, since it may have loaded a model.
-        seconds, self._slowest_batch = sorted([time.perf_counter() - started, self._slowest_batch])
-        self._own_seconds += seconds
-        self._own_posts += len(batch)
-
-    def _hand_out(self) -> None:
-        """The emptiest desks come first, and none gets more than is left for everyone else."""
-        for depth in range(_BATCHES_QUEUED):
-            for worker, desk in self._desks.items():
-                if (
-                    desk.ready
-                    and len(desk.batches) == depth
-                    and sum(map(len, desk.batches)) < len(self._unassigned)
-                ):
-                    self._send(worker, self._next_batch())
-
-    def _send(self, worker: Worker, batch: list[_Job]) -> None:
-        self._desks[worker].batches.append(batch)
-        worker.send(_texts(batch))
-
-    def _hear_workers(self) -> None:
-        is_idle = self._ahead and not self._unassigned and self._ahead[0].result is None
-        with suppress(Empty):
-            if is_idle:
-                self._handle(self._events.get(timeout=0.02))
-            while True:
-                self._handle(self._events.get_nowait())
-
-    def _handle(self, event: Event) -> None:
-        worker, kind, content = event
-        desk = self._desks[worker]
-        match kind:
-            case "ready":
-                desk.ready = True
-            case "unable":
-                desk.trouble = content
-            case "judged":
-                _fill(desk.batches.popleft(), content)
-            case "raised":
-                self._judge_here(desk.batches.popleft())
-            case "ended":
-                self._replace(worker)
-
-    def _replace(self, worker: Worker) -> None:
-        """A dead worker's posts go to a new one, since they might bring this process down too."""
-        desk = self._desks.pop(worker)
-        ending = f"It ended with status {worker.stop()}."
-        if desk.batches:
-            first = desk.batches[0][0]
-            if first.lost_once:
+    def _results(self, batch: _Batch) -> list[Result]:
+        error = batch.results.exception()
+        if isinstance(error, BrokenExecutor):
+            if batch.executor is self._executor:
+                self._warn("A worker died, and a new one takes over its posts.")
+                self._start_workers()
+            # A death fails every queued batch. Each is retried alone, so a second death names the right one.
+            batch = self._submit(batch.posts)
+            if isinstance(error := batch.results.exception(), BrokenExecutor):
                 raise TameezError(
-                    f"Two workers in a row died on the posts from {first.post.source} on. "
-                    f"{desk.trouble or f'{ending} If memory ran out, try fewer --workers.'}"
+                    f"Two workers in a row died on the posts from {batch.posts[0][1].source} on. "
+                    "If memory ran out, try fewer --workers."
                 )
-            first.lost_once = True
-        elif not desk.ready:
-            self._do_without(desk.trouble or ending)
-            return
-        self._warn(f"A worker died, and a new one takes over its posts. {ending}")
-        successor = self._hire()
-        for batch in desk.batches:
-            self._send(successor, batch)
+        # What a worker raised is raised again here, with its own traceback, unless it was the worker's alone.
+        return (self._run_here(batch.posts) if error else batch).results.result()
+
+    def _start_workers(self) -> None:
+        from loky import ProcessPoolExecutor  # A small run need not wait for this import.
+
+        self._stop_workers()
+        self._executor = ProcessPoolExecutor(
+            self._processes - 1,
+            initializer=_set_up_worker,
+            initargs=(PickledModel(self._model, self._options.rewrites), os.getpid()),
+            env={name: os.environ.get(name, value) for name, value in _WORKER_ENVIRONMENT.items()},
+        )
+
+    def _stop_workers(self) -> None:
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
+            self._executor = None
 
 
-def _rough_size(post: Post) -> int:
-    """In bytes. Pickle is the quickest way to weigh nested fields."""
-    return len(post.text or "") + len(pickle.dumps(post.fields))
+def _set_up_worker(model: PickledModel, parent: int) -> None:
+    global _worker_model
+    _worker_model = model
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # No library may print among the results.
+    threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
 
 
-def _texts(batch: list[_Job]) -> list[str | None]:
-    return [text_to_judge(job.post) for job in batch]
+def _exit_with(parent: int) -> None:
+    """loky's workers would outlive a parent that is killed."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
+    os._exit(1)
 
 
-def _fill(batch: list[_Job], results: list[Result]) -> None:
-    for job, result in zip(batch, results, strict=True):
-        job.result = result
+def _predict_in_worker(inputs: list[Any]) -> list[Result]:
+    return _worker_model.predict(inputs)

@@ -1,21 +1,21 @@
 """One pass of the models over a dump."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 from tameez.batch.feed import Feed, LiveFeed
-from tameez.batch.judge import Judge
 from tameez.batch.layout import FullLayout
+from tameez.batch.model import Model
 from tameez.batch.options import Options
 from tameez.batch.pool import Pool
 from tameez.batch.publish import PublishLayout
 from tameez.batch.reading import Progress, Reading, Texts, Warn
-from tameez.batch.row import Row
+from tameez.batch.row import Row, encode_post
 from tameez.batch.summary import MAX_LISTED, STATUSES, Summary
-from tameez.dumps.post import Post
 from tameez.dumps.reading import Dump
 from tameez.errors import TameezError
 
@@ -24,11 +24,11 @@ _POSTS_BETWEEN_INPUT_CHECKS = 10_000
 
 
 class Run:
-    """Reads posts, has them judged, and keeps `summary` up to date. It can be gone through once."""
+    """Reads posts, runs the models, and keeps `summary` up to date. It can be gone through once."""
 
     def __init__(
         self,
-        detoxifier: Judge,
+        detoxifier: Model,
         inputs: Sequence[Path | str] | Texts | Dump,
         options: Options,
         *,
@@ -43,8 +43,8 @@ class Run:
         )
         self.progress: Progress = progress or (lambda stage, done, share: None)
         self.stage = "Detoxifying" if options.rewrites else "Classifying"
-        self.judge = detoxifier
-        self._warn = warn
+        self.model = detoxifier
+        self.notify = warn  # for what depends on the machine, and so stays out of the summary
         # Through JSON, so that they compare equal to what an earlier run saved.
         models, settings = json.loads(json.dumps([detoxifier.describe(), options.settings()]))
         self.summary = Summary(
@@ -65,27 +65,31 @@ class Run:
         self._posts = iter(self._reading)
 
     def warn(self, message: str) -> None:
+        if message in self.summary.warnings:  # The input may be read twice.
+            return
         if len(self.summary.warnings) < MAX_LISTED:
             self.summary.warnings.append(message)
-        self._warn(message)
+        self.notify(message)
 
-    def warn_if_upgraded(self, earlier: Summary) -> None:
-        if earlier.tameez_version != self.summary.tameez_version:
-            self.warn(
-                f"tameez {earlier.tameez_version} began this run. Its results are kept, and this release "
-                "may judge the other posts differently. To judge all afresh, give --force and no --resume."
+    def skip(self, stored: Row) -> bool:
+        """Count a row of an earlier attempt in place of the next post, if it was made from that post."""
+        numbered = next(self._posts, None)
+        if numbered and encode_post(numbered[1]) == encode_post(stored.post):
+            self._count(stored, "Catching up")
+            return True
+        # Files are known by their checksums, so there the cause is another release's reader.
+        if not self.summary.inputs or any(file["sha256"] is None for file in self.summary.inputs):
+            raise TameezError(
+                f"Cannot resume: the input differs from the earlier run's at {stored.post.source}. "
+                "Give the same input, or start afresh with --force and no --resume."
             )
+        self._posts = chain([numbered] if numbered else [], self._posts)
+        return False
 
-    def replay(self, recall: Callable[[Iterator[Post]], Iterator[Row]]) -> Iterator[Row]:
-        """Count the rows of an earlier attempt. `recall` takes just those posts that it has a row for."""
-        for row in recall(post for _, post in self._posts):
-            self._count(row, "Catching up")
-            yield row
-
-    def rows(self) -> Iterator[Row]:
-        """Judge the posts that are left, lazily and in order."""
+    def rows(self) -> Generator[Row, None, None]:
+        """Run the models on the posts that are left, lazily and in order."""
         feed = (LiveFeed if self._reading.is_live else Feed)(self._posts)
-        with self.watching_inputs(), closing(Pool(self.judge, self.options, self._warn).rows(feed)) as rows:
+        with self.watching_inputs(), closing(Pool(self.model, self.options, self.notify).rows(feed)) as rows:
             for row in rows:
                 self._count(row, self.stage)
                 yield row
@@ -112,7 +116,7 @@ class Run:
 
     def warn_of_unreadable(self, number: int, source: str, problem: str) -> None:
         if number <= _MAX_UNREADABLE_WARNINGS:
-            self._warn(f"Skipped {source}: {problem}")
+            self.notify(f"Skipped {source}: {problem}")
 
     def _count(self, row: Row, stage: str) -> None:
         summary = self.summary

@@ -13,12 +13,12 @@ def sample_posts(posts: Iterable[Post], size: int, seed: int) -> Iterator[tuple[
 
     This is reservoir sampling, with the candidates on disk so that a large sample needs little memory.
     """
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     chosen: list[tuple[int, int]] = []
     with tempfile.TemporaryFile() as candidates:
         for position, post in enumerate(posts):
             # `random` is the one method whose sequence Python promises to keep between versions.
-            slot = position if position < size else int(chance.random() * (position + 1))
+            slot = position if position < size else int(rng.random() * (position + 1))
             if slot < size:
                 chosen[slot : slot + 1] = [(position, candidates.tell())]
                 pickle.dump(post, candidates)  # whole, as a meme is more than a post. The file has no name.

@@ -1,119 +1,146 @@
-"""OUTPUT.partial: the folder that holds a run's rows until its output is whole."""
+"""A run into one file. Its rows wait in the folder OUTPUT.partial until they can all be converted."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import BinaryIO
 
-from tameez.batch.disk import LOCK, OutputLock, move_whole
+from tameez.batch.checkpoint import Checkpoint
+from tameez.batch.disk import move_whole
+from tameez.batch.guards import check_output_path, describe_files
+from tameez.batch.publish import PUBLISHED_STATUSES
 from tameez.batch.row import Row, decode_post, decode_result, encode_post, encode_result
-from tameez.batch.summary import Summary, spool_folder
-from tameez.dumps.post import Post
+from tameez.batch.run import Run
+from tameez.batch.summary import Summary, spool_folder, summary_path
+from tameez.dumps.writers.formats import DELIMITERS, format_of, write_table
+from tameez.dumps.writers.jsonl import write_jsonl
 from tameez.errors import TameezError
 
+# A run that bad input stops sooner than this leaves nothing behind, so the mended command needs no --force.
+_ROWS_WORTH_KEEPING = 2000
+_OUR_FILES = {"run.json", "rows", "may-replace-output", "scratch", "lock"}
 
-class Spool:
-    """One line a row, written at once, so that a killed run loses only the posts then in the models.
 
-    Entering takes the lock. `run.json` is the summary as the run began; its format version stands for the
-    rows' too.
-    """
+class Spool(Checkpoint):
+    """One line a row, written at once, so that a killed run loses only the posts then in the models."""
 
-    def __init__(self, output: Path) -> None:
-        self.folder = spool_folder(output)
-        self.length = 0
-        self._header = self.folder / "run.json"
-        self._rows = self.folder / "rows"
-        self._claim = self.folder / "may-replace-output"
-        self._scratch = self.folder / "scratch"
-        self._lock = OutputLock(self.folder, output)
-        self._file: BinaryIO | None = None
-
-    def __enter__(self) -> Self:
-        ours = {self._header.name, self._rows.name, self._claim.name, self._scratch.name, LOCK}
-        if self.folder.is_file() or (
-            self.folder.is_dir()
-            and any(entry.name not in ours and entry.name[0] != "." for entry in self.folder.iterdir())
-        ):
+    def __init__(self, run: Run, output: Path, *, force: bool, resume: bool) -> None:
+        self._format = format_of(output)
+        if self._format not in DELIMITERS and run.options.raw_csv:
+            raise TameezError("--raw-csv only applies to a .csv or .tsv output. Leave it out.")
+        check_output_path(run, output)
+        super().__init__(run, output, spool_folder(output) / "run.json", force=force, resume=resume)
+        if self.folder.is_file() or any(entry.name not in _OUR_FILES for entry in self.folder.glob("[!.]*")):
             raise TameezError(f"{self.folder} is in the way, and tameez did not make it. Move it elsewhere.")
-        self._lock.acquire()
-        return self
+        self._rows = self.folder / "rows"
+        # While this exists, the file at the output's path is the run's to replace, after a resume too.
+        self._claim = self.folder / "may-replace-output"
+        if not (resume or self.header.exists()):
+            self._require_replaceable()
 
-    def __exit__(self, *_: object) -> None:
-        self._close()
-        shutil.rmtree(self._scratch, ignore_errors=True)
-        self._lock.release(remove_folder=not self.holds_run())
+    def earlier_run(self) -> Summary | None:
+        if self.header.exists():
+            return Summary.load(self.header)
+        has_ended = not self.force and self.output.exists() and summary_path(self.output).exists()
+        return Summary.load(summary_path(self.output)) if has_ended else None
 
-    def holds_run(self) -> bool:
-        return self._header.exists()
+    def finished_run(self) -> Summary | None:
+        if self.header.exists():
+            return None
+        summary = Summary.load(summary_path(self.output))
+        checksums = [file["sha256"] for file in summary.inputs]
+        [now] = describe_files([self.output], "Checking the output", self.run.progress)
+        is_whole = (summary.output or {}).get("sha256") == now["sha256"]
+        return summary if is_whole and checksums and None not in checksums else None
 
-    def earlier_run(self) -> Summary:
-        return Summary.load(self._header)
+    def work_files(self) -> list[Path]:
+        return [self._rows, self._claim]
 
-    def start(self, summary: Summary) -> None:
+    def write(self, resuming: bool) -> None:
+        self._require_replaceable()
+        if not resuming:
+            self.start()
+        try:
+            if self.force:
+                self._claim.touch()
+            self._fill()
+            self._convert()
+        except (OSError, KeyboardInterrupt) as error:
+            error.add_note(f"The work so far is kept in {self.folder}; add --resume to go on.")
+            raise
+        except TameezError as error:
+            if not resuming and self.run.summary.counts["read"] < _ROWS_WORTH_KEEPING:
+                self.discard()
+            elif not resuming:
+                error.add_note(f"The work so far is kept in {self.folder}, for --resume on the same input.")
+            raise
         self.discard()
-        draft = self.scratch() / self._header.name
-        summary.save(draft)
-        move_whole(draft, self._header)
 
-    def discard(self) -> None:
-        self._close()
-        # The header goes first: without it, the rest counts for nothing.
-        for path in (self._header, self._rows, self._claim):
-            path.unlink(missing_ok=True)
-
-    def recall(self, posts: Iterator[Post]) -> Iterator[Row]:
-        """Yield the stored rows, taking one post for each, and cut off a line that was left unfinished."""
+    def _fill(self) -> None:
+        run = self.run
+        needs_columns = run.options.publish or self._format != "jsonl"
         self._rows.touch()
-        with self._rows.open("r+b") as file:
-            end = 0
-            for line in file:
-                stored_post, _, stored_result = line.partition(b"\t")
-                try:
-                    row = Row(decode_post(stored_post), decode_result(stored_result))
-                except (ValueError, TypeError, KeyError):
-                    break
-                if not line.endswith(b"\n"):
-                    break
-                post = next(posts, None)
-                if post is None or encode_post(post) != stored_post:
-                    raise TameezError(
-                        f"Cannot resume: the input differs from the earlier run's at {row.post.source}. "
-                        "Give the same input, or start afresh with --force in place of --resume."
-                    )
-                end += len(line)
-                self.length += 1
-                yield row
-            file.truncate(end)
+        with self._rows.open("r+b") as file, closing(run.rows()) as new_rows:
+            for row in chain(self._recall(file), _appended(new_rows, file)):
+                if needs_columns:
+                    run.layout.note_columns(row)
 
-    def append(self, row: Row) -> None:
-        self._file = self._file or self._rows.open("ab")
-        self._file.write(b"%b\t%b\n" % (encode_post(row.post), encode_result(row.result)))
-        self._file.flush()
-        self.length += 1
+    def _recall(self, file: BinaryIO) -> Iterator[Row]:
+        """The stored rows that still hold. A torn line, and whatever follows it, is cut off."""
+        end = 0
+        for line in file:
+            row = _decoded(line)
+            if row is None or not self.run.skip(row):
+                break
+            end += len(line)
+            yield row
+        file.seek(end)
+        file.truncate()
 
-    def __iter__(self) -> Iterator[Row]:
+    def _convert(self) -> None:
+        run, summary = self.run, self.run.summary
+        draft = self.draft(f"unfinished.{self._format}")
+        with closing(self._stored_rows()) as rows:
+            if self._format == "jsonl":
+                write_jsonl(draft, run.layout.records(rows))
+            else:
+                write_table(draft, run.layout.table(rows), raw_csv=run.options.raw_csv, warn=run.warn)
+        written = sum(summary.counts[s] for s in (PUBLISHED_STATUSES if run.options.publish else ["read"]))
+        [described] = describe_files([draft], "Checking the output", run.progress)
+        summary.output = {**described, "name": self.output.name, "format": self._format, "rows": written}
+        summary.save(summary_path(draft))
+
+        self._require_replaceable()  # Something else may have made it meanwhile.
+        self._claim.touch()
+        summary_path(self.output).unlink(missing_ok=True)  # An old summary must never vouch for a new output.
+        move_whole(draft, self.output)
+        move_whole(summary_path(draft), summary_path(self.output))
+
+    def _stored_rows(self) -> Generator[Row, None, None]:
         with self._rows.open("rb") as file:
-            for line in file:
+            for done, line in enumerate(file, 1):
+                self.run.progress("Writing", done, done / self.run.summary.counts["read"])
                 post, _, result = line.partition(b"\t")
                 yield Row(decode_post(post), decode_result(result))
 
-    def scratch(self) -> Path:
-        """An empty folder on the output's disk, from which a file can be renamed into place."""
-        shutil.rmtree(self._scratch, ignore_errors=True)
-        self._scratch.mkdir()
-        return self._scratch
+    def _require_replaceable(self) -> None:
+        if self.output.exists() and not self.force and not (self.header.exists() and self._claim.exists()):
+            raise TameezError(
+                f"{self.output} already exists. Add --force to replace it, or choose another output."
+            )
 
-    def claim_output(self) -> None:
-        """Note that whatever lies at the output's path is this run's to replace, after a resume too."""
-        self._claim.touch()
 
-    def has_claimed_output(self) -> bool:
-        return self.holds_run() and self._claim.exists()
+def _appended(rows: Iterator[Row], file: BinaryIO) -> Iterator[Row]:
+    for row in rows:
+        file.write(b"%b\t%b\n" % (encode_post(row.post), encode_result(row.result)))
+        file.flush()
+        yield row
 
-    def _close(self) -> None:
-        if self._file:
-            with suppress(OSError):  # On a full disk, `append` has already raised this.
-                self._file.close()
-            self._file = None
+
+def _decoded(line: bytes) -> Row | None:
+    post, _, result = line.partition(b"\t")
+    try:
+        return Row(decode_post(post), decode_result(result)) if line.endswith(b"\n") else None
+    except (ValueError, TypeError, KeyError):
+        return None

@@ -62,9 +62,9 @@ def dump(write_dump):
 def run():
     """`run_dump` with the stand-in and one worker, taking the options as keywords."""
 
-    def call(inputs, output, *, judge=None, force=False, resume=False, progress=None, warn=None, **options):
+    def call(inputs, output, *, model=None, force=False, resume=False, progress=None, warn=None, **options):
         return run_dump(
-            judge or StandIn(),
+            model or StandIn(),
             inputs,
             output,
             Options(**{"workers": 1} | options),

@@ -18,7 +18,7 @@ class StandIn:
 
     def __init__(self, digest="one"):
         self.digest = digest
-        self.judged = 0
+        self.scored = 0
 
     def describe(self):
         return {"classifier": {"name": "stand-in", "digest": self.digest}, "labels": self.labels}
@@ -26,7 +26,7 @@ class StandIn:
     def detox_many(self, texts):
         numbered = enumerate(texts)
         while batch := list(islice(numbered, 8)):  # Read ahead, as batching models do.
-            self.judged += len(batch)
+            self.scored += len(batch)
             yield from (self._detox(str(position), text) for position, text in batch)
 
     def classify_many(self, texts):

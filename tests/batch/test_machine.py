@@ -1,6 +1,6 @@
-import os
 from types import SimpleNamespace
 
+import loky
 import psutil
 import pytest
 
@@ -17,19 +17,15 @@ V2 = "0::/pod/box\n"
         (None, {}, 64, True, 2),
         (None, {}, 1, False, 3),
         (None, {}, 0, False, 1),
-        (V2, {"pod/box/cpu.max": "max 100000", "pod/box/memory.max": "max"}, 64, False, 12),
-        (V2, {"pod/box/cpu.max": "max 100000", "pod/cpu.max": "250000 100000"}, 64, False, 3),
+        (V2, {"pod/box/memory.max": "max"}, 64, False, 12),
+        (V2, {"pod/box/memory.max": "max", "pod/memory.max": "1500000000\n"}, 64, False, 3),
         (V2, {"memory.max": "2000000000"}, 64, False, 4),
         (V2, {"memory.max": "100000000"}, 64, False, 1),
-        (V1, {"cpu,cpuacct/cpu.cfs_quota_us": "-1", "cpu,cpuacct/cpu.cfs_period_us": "100"}, 64, False, 12),
-        (V1, {"cpu,cpuacct/cpu.cfs_quota_us": "50", "cpu,cpuacct/cpu.cfs_period_us": "100"}, 64, False, 1),
         (V1, {"memory/box/memory.limit_in_bytes": "1000000000"}, 64, False, 2),
     ],
 )
-def test_the_default_fits_cores_quotas_and_memory(
-    monkeypatch, tmp_path, groups, files, free_gb, gpu, workers
-):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(12), raising=False)
+def test_the_default_fits_cores_and_memory(monkeypatch, tmp_path, groups, files, free_gb, gpu, workers):
+    monkeypatch.setattr(loky, "cpu_count", lambda: 12)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=free_gb * 10**9))
     files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
     for name, text in (files | {"proc/self/cgroup": groups} if groups else {}).items():

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 
@@ -64,10 +65,10 @@ def script(stand_in_script, mortal, output, tmp_path):
 
     @contextmanager
     def start():
-        judge, rows = mortal(), tmp_path / "out.jsonl.partial" / "rows"
+        model, rows = mortal(), tmp_path / "out.jsonl.partial" / "rows"
         (tmp_path / "script.py").write_text(SCRIPT, encoding="utf-8")
         with subprocess.Popen(
-            [sys.executable, tmp_path / "script.py", judge.notes, "-", output],
+            [sys.executable, tmp_path / "script.py", model.notes, "-", output],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -78,7 +79,7 @@ def script(stand_in_script, mortal, output, tmp_path):
                 process.stdin.write(b"it is a fine day for a long walk in the park by the river\n" * 1500)
                 process.stdin.flush()
                 wait_for(lambda: rows.exists() and rows.read_bytes().count(b"\n") == 1500)
-                [worker] = judge.pids("judged")
+                [worker] = model.pids("scored")
                 assert is_running(worker)
                 yield process, worker
             finally:
@@ -88,13 +89,13 @@ def script(stand_in_script, mortal, output, tmp_path):
 
 
 def test_results_and_summary_are_the_same_with_workers(run, mortal, long_dump, output, expected, tmp_path):
-    judge = mortal()
-    summary = run(long_dump, output, judge=judge, workers=3)
+    model = mortal()
+    summary = run(long_dump, output, model=model, workers=3)
     alone = json.loads((tmp_path / "alone" / "out.jsonl.summary.json").read_bytes())
     assert output.read_bytes() == expected
     assert (summary.counts, summary.settings) == (alone["counts"], alone["settings"])
-    assert judge.pids("judged")
-    assert not any(map(is_running, judge.pids("loaded")))
+    assert model.pids("scored")
+    assert not any(map(is_running, model.pids("loaded")))
 
 
 def test_a_small_input_starts_no_worker_though_a_model_is_slow_to_load(
@@ -102,18 +103,29 @@ def test_a_small_input_starts_no_worker_though_a_model_is_slow_to_load(
 ):
     class LoadsLate(stand_in):
         def detox_many(self, texts):
-            time.sleep(0 if self.judged else 0.3)
+            time.sleep(0 if self.scored else 0.5)
             return super().detox_many(texts)
 
-    monkeypatch.setattr(pool, "Worker", lambda *_: pytest.fail("A worker was started."))
-    monkeypatch.setattr(pool.PackedJudge, "of", lambda *_: None)
-    assert run(dump, output, judge=LoadsLate(), workers=8).counts["read"] == 40
+    monkeypatch.setattr(pool, "PickledModel", lambda *_: pytest.fail("A worker was started."))
+    assert run(dump, output, model=LoadsLate(), workers=8).counts["read"] == 40
+
+
+def test_the_models_get_whole_batches(run, stand_in, long_dump, output):
+    sizes = []
+
+    class Counts(stand_in):
+        def detox_many(self, texts):
+            sizes.append(len(texts))
+            return super().detox_many(texts)
+
+    run(long_dump, output, model=Counts())
+    assert (sum(sizes), max(sizes)) == (1500, 128)
 
 
 def test_a_dead_workers_posts_are_done_again(run, mortal, long_dump, output, expected):
-    judge, warnings = mortal(deaths=1), []
-    summary = run(long_dump, output, judge=judge, workers=2, warn=warnings.append)
-    assert len(judge.pids("died")) == 1
+    model, warnings = mortal(deaths=1), []
+    summary = run(long_dump, output, model=model, workers=2, warn=warnings.append)
+    assert len(model.pids("died")) == 1
     assert output.read_bytes() == expected
     assert any("A worker died" in warning for warning in warnings)
     assert not summary.warnings
@@ -121,40 +133,40 @@ def test_a_dead_workers_posts_are_done_again(run, mortal, long_dump, output, exp
 
 def test_posts_that_kill_every_worker_are_an_error(run, mortal, long_dump, output):
     with pytest.raises(TameezError, match=r"Two workers in a row died on the posts from long.jsonl:\d+"):
-        run(long_dump, output, judge=mortal(deaths=99), workers=2)
+        run(long_dump, output, model=mortal(deaths=99), workers=2)
     assert not output.exists()
 
 
 def test_a_batch_that_raises_in_a_worker_is_done_by_the_parent(run, mortal, long_dump, output, expected):
-    judge = mortal(raises=True)
-    run(long_dump, output, judge=judge, workers=2)
-    assert judge.pids("judged")
+    model = mortal(raises=True)
+    run(long_dump, output, model=model, workers=2)
+    assert model.pids("scored")
     assert output.read_bytes() == expected
 
 
 @pytest.mark.parametrize("words", ["cannot be sent", "other models"])
 def test_a_run_does_without_workers_that_cannot_start(run, mortal, long_dump, output, expected, words):
-    judge, warnings = mortal(), []
+    model, warnings = mortal(), []
     if words == "cannot be sent":
-        judge.callback = lambda: None
+        model.lock = threading.Lock()
     else:
-        (judge.notes / "changed").touch()
+        (model.notes / "changed").touch()
 
     def warn(message):
         warnings.append(message)
         if words in message:
-            (judge.notes / "judged-0").touch()  # It need wait no longer.
+            (model.notes / "scored-0").touch()  # It need wait no longer.
 
-    run(long_dump, output, judge=judge, workers=3, warn=warn)
+    run(long_dump, output, model=model, workers=3, warn=warn)
     assert sum(words in warning for warning in warnings) == 1
-    assert judge.pids("judged") == [0]
+    assert model.pids("scored") == [0]
     assert output.read_bytes() == expected
 
 
 def test_a_subclass_that_cannot_be_made_again_is_told_plainly():
-    packed = pool.PackedJudge.of(WithOwnArguments("mine"), rewrites=True)
+    packed = pool.PickledModel(WithOwnArguments("mine"), rewrites=True)
     with pytest.raises(TameezError, match="take the arguments of Detoxifier"):
-        packed.load()
+        packed.predict([])
 
 
 def test_a_stopped_run_resumes_with_other_workers(run, mortal, long_dump, output, expected):
@@ -162,12 +174,12 @@ def test_a_stopped_run_resumes_with_other_workers(run, mortal, long_dump, output
         if done == 1400:
             raise KeyboardInterrupt
 
-    judge = mortal()
+    model = mortal()
     with pytest.raises(KeyboardInterrupt):
-        run(long_dump, output, judge=judge, workers=2, progress=progress)
-    [worker] = judge.pids("judged")
+        run(long_dump, output, model=model, workers=2, progress=progress)
+    [worker] = model.pids("scored")
     assert not is_running(worker)
-    run(long_dump, output, judge=judge, workers=1, resume=True)
+    run(long_dump, output, model=model, workers=1, resume=True)
     assert output.read_bytes() == expected
 
 

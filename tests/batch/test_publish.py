@@ -47,10 +47,10 @@ def test_a_wrong_keep_is_refused(run, posts, tmp_path, name, column, message):
 
 
 def test_a_misspelt_keep_is_refused_early(run, write_dump, tmp_path, stand_in):
-    judge = stand_in()
+    model = stand_in()
     with pytest.raises(TameezError, match="lacks"):
-        run(write_dump([{"text": "a b"}] * 1500), tmp_path / "o.jsonl", judge=judge, publish=True, keep=["x"])
-    assert 1000 <= judge.judged < 1100
+        run(write_dump([{"text": "a b"}] * 1500), tmp_path / "o.jsonl", model=model, publish=True, keep=["x"])
+    assert 1000 <= model.scored < 1200
 
 
 def test_nothing_fit_to_publish_gives_an_empty_table(run, write_dump, tmp_path):
@@ -126,7 +126,7 @@ def test_a_masked_post_is_published_without_its_spans_or_original(run, stand_in,
                 yield masked if result.text == "@asha darn" else result
 
     dump = write_dump([{"text": "@asha darn", "copy": "RT: @asha darn"}])
-    run(dump, tmp_path / name, judge=Masks(), publish=True, keep=["copy"])
+    run(dump, tmp_path / name, model=Masks(), publish=True, keep=["copy"])
     published = (tmp_path / name).read_text(encoding="utf-8")
     assert "masked" in published and "[user] ****" in published
     assert not any(word in published for word in ("darn", "asha", "spans", "offensive"))

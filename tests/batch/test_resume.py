@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pandas as pd
 import pytest
 
-from tameez.batch import files
+from tameez.batch import spool
 from tameez.errors import TameezError
 
 FORMATS = ["jsonl", "csv", "tsv", "xlsx", "parquet"]
@@ -45,12 +45,12 @@ def waiting_process(stand_in_script, dump):
 
 @pytest.fixture
 def check_resume(run, dump, tmp_path, stand_in):
-    def check(output, left_to_judge):
+    def check(output, left):
         assert not output.exists()
-        judge = stand_in()
-        resumed = run(dump, output, resume=True, judge=judge)
+        model = stand_in()
+        resumed = run(dump, output, resume=True, model=model)
         unbroken = run(dump, tmp_path / "unbroken" / output.name)
-        assert judge.judged == left_to_judge
+        assert model.scored == left
         assert contents(output) == contents(tmp_path / "unbroken" / output.name)
         assert (resumed.counts, resumed.reasons) == (unbroken.counts, unbroken.reasons)
         assert not output.with_name(f"{output.name}.partial").exists()
@@ -117,7 +117,7 @@ def test_a_stop_between_the_output_and_its_summary_resumes(run, dump, tmp_path, 
         draft.replace(path)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(files, "move_whole", move_only_the_output)
+        patch.setattr(spool, "move_whole", move_only_the_output)
         run(dump, tmp_path / "out.csv")
     run(dump, tmp_path / "out.csv", resume=True)
     assert json.loads((tmp_path / "out.csv.summary.json").read_bytes())["counts"]["read"] == 40
@@ -144,14 +144,14 @@ def test_a_published_sample_resumes(run, dump, tmp_path):
 def test_unfinished_work_needs_a_choice(stopped, run, dump, stand_in):
     with pytest.raises(TameezError, match="Add --resume to go on, or --force"):
         run(dump, stopped)
-    judge = stand_in()
-    run(dump, stopped, force=True, judge=judge)
-    assert judge.judged == 40
+    model = stand_in()
+    run(dump, stopped, force=True, model=model)
+    assert model.scored == 40
 
 
 def test_a_change_is_refused_and_costs_no_work(stopped, run, dump, stand_in, check_resume):
     changes = {
-        "the models": {"judge": stand_in("two")},
+        "the models": {"model": stand_in("two")},
         "the command": {"task": "classify"},
         "--sample": {"sample": 30},
         "--publish": {"publish": True},
@@ -181,20 +181,20 @@ def test_standard_input_is_checked_post_by_post(run, dump, tmp_path, monkeypatch
 
 
 def test_a_long_strict_run_goes_on_without_strict(run, write_dump, tmp_path, stand_in, monkeypatch):
-    monkeypatch.setattr(files, "_ROWS_WORTH_KEEPING", 10)
+    monkeypatch.setattr(spool, "_ROWS_WORTH_KEEPING", 10)
     dump = write_dump([*[{"text": "a fine day"}] * 20, '{"text": "cut', {"text": "the last post"}])
     with pytest.raises(TameezError, match="cannot be read"):
         run(dump, tmp_path / "out.csv", strict=True)
-    judge = stand_in()
-    assert run(dump, tmp_path / "out.csv", resume=True, judge=judge).counts["read"] == 22
-    assert judge.judged == 2
+    model = stand_in()
+    assert run(dump, tmp_path / "out.csv", resume=True, model=model).counts["read"] == 22
+    assert model.scored == 2
 
 
 def test_resume_starts_a_new_run_and_accepts_a_finished_one(run, dump, tmp_path, stand_in):
     first = run(dump, tmp_path / "out.csv", resume=True)
-    judge = stand_in()
-    assert run(dump, tmp_path / "out.csv", resume=True, judge=judge) == first
-    assert judge.judged == 0
+    model = stand_in()
+    assert run(dump, tmp_path / "out.csv", resume=True, model=model) == first
+    assert model.scored == 0
     (tmp_path / "out.csv").write_bytes(b"edited by hand")
     with pytest.raises(TameezError, match="already exists"):
         run(dump, tmp_path / "out.csv", resume=True)
@@ -205,3 +205,9 @@ def test_a_newer_or_damaged_spool_is_refused(stopped, run, dump, tmp_path, heade
     (tmp_path / "out.csv.partial" / "run.json").write_text(header, encoding="utf-8")
     with pytest.raises(TameezError, match=message):
         run(dump, stopped, resume=True)
+
+
+def test_rows_that_another_reader_made_from_the_same_file_are_redone(stopped, check_resume, tmp_path):
+    rows = tmp_path / "out.csv.partial" / "rows"
+    rows.write_bytes(rows.read_bytes().replace(b'"likes":20', b'"likes":"20"'))
+    check_resume(stopped, 20)

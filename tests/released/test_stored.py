@@ -131,7 +131,7 @@ def test_new_bundled_weights_stop_a_resume_only_within_one_release():
 
 
 def test_a_finished_run_on_ray_is_not_done_again(monkeypatch):
-    monkeypatch.setattr("tameez.batch.on_ray.run._make_shards", None)
+    monkeypatch.setattr("tameez.batch.on_ray.folder.connected", None)
     assert "shards holds 5 rows" in tameez(RAY)
 
 

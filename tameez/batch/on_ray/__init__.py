@@ -1,1 +1,1 @@
-"""A run on Ray Data, into a folder of shards. Only `cluster` imports Ray."""
+"""A run on Ray Data, into a folder of shards."""

@@ -7,8 +7,8 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tameez.batch.judge import JudgeMany, row_of, text_to_judge
 from tameez.batch.layout import FullLayout
+from tameez.batch.model import PickledModel, inputs_of, rows_of
 from tameez.batch.options import Options
 from tameez.batch.reading import Reading
 from tameez.batch.row import decode_post, encode_post
@@ -20,10 +20,10 @@ from tameez.dumps.writers.jsonl import write_jsonl
 
 # Shards grow with the posts before them: a small dump still reaches every actor, and a large one makes
 # few files. They depend on the input alone, so a rerun on another cluster cuts the same ones.
-_FEWEST_POSTS = 250
-_MOST_POSTS = 20_000
+_MIN_POSTS = 250
+_MAX_POSTS = 20_000
 _GROWTH = 1 / 16
-_MOST_BYTES = 32_000_000
+_MAX_BYTES = 32_000_000
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,6 @@ def cut(inputs: Sequence[Path], options: Options, finished: dict[int, str]) -> I
             end.warnings.append(message)
 
     dump = Dump(inputs, text_column=options.text_column, id_column=options.id_column, warn=warn)
-    end.warnings.clear()  # The driver has given those that come of finding the files.
     reading = Reading(dump, options)
     done = 0
     for posts in _pieces(reading):
@@ -91,7 +90,7 @@ def _pieces(posts: Iterable[tuple[int, Post]]) -> Iterator[list[tuple[int, bytes
     for position, post in posts:
         piece.append((position, encode_post(post)))
         size += len(piece[-1][1])
-        if len(piece) >= min(max(before * _GROWTH, _FEWEST_POSTS), _MOST_POSTS) or size >= _MOST_BYTES:
+        if len(piece) >= min(max(before * _GROWTH, _MIN_POSTS), _MAX_POSTS) or size >= _MAX_BYTES:
             yield piece
             piece, before, size = [], before + len(piece), 0
     if piece:
@@ -102,14 +101,14 @@ def _pieces(posts: Iterable[tuple[int, Post]]) -> Iterator[list[tuple[int, bytes
 class ShardMaker:
     """`blank` is the run's summary with nothing counted. For Parquet, `layout` knows every column."""
 
+    model: PickledModel
     layout: FullLayout
     format_name: str
     blank: Summary
 
-    def make(self, shard: Shard, judge_many: JudgeMany) -> ShardFile:
+    def make(self, shard: Shard) -> ShardFile:
         posts = [(position, decode_post(data)) for position, data in shard.posts]
-        results = judge_many([text_to_judge(post) for _, post in posts])
-        rows = [row_of(*numbered, result) for numbered, result in zip(posts, results, strict=True)]
+        rows = list(rows_of(posts, self.model.predict(inputs_of(posts))))
         summary = deepcopy(self.blank)
         for row in rows:
             summary.add(row)
