@@ -1,26 +1,21 @@
 """Results back from any format that they were written in."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import dropwhile, groupby
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
-from typing import Any, TypedDict, get_args
+from typing import Any, TypedDict
 
 import msgspec
 
+from tameez.batch.stored import StoredResult, parse_result
 from tameez.batch.summary import Summary, summary_path
 from tameez.dumps.post import Post
 from tameez.dumps.readers.context import format_suffix
 from tameez.dumps.reading import Dump
 from tameez.errors import TameezError
 from tameez.pipeline.result import Result
-from tameez.text.edits import apply_edits
-from tameez.text.scripts import Script, script_of
 
-_OURS, _SCORE = "tameez_", "tameez_score_"
 _TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
-_SCRIPTS = get_args(Script)
 _WARNED_OF = 5
 _RECORDS_TO_FIND_A_RESULT_IN = 100
 _NOT_RESULTS = "holds no results of tameez. Give what `tameez detox` or `tameez classify` wrote with -o."
@@ -56,17 +51,21 @@ class Results:
                 warn(f"{path} holds an unfinished run on Ray. Only its finished shards are read.")
 
     def __iter__(self) -> Iterator[Result]:
+        return (stored.result for _, stored in self.records())
+
+    def records(self) -> Iterator[tuple[Post, StoredResult]]:
+        """Each result, after the record of the file that it was read from."""
         found = False
-        for post in self._records():
+        for post in self._posts():
             try:
-                result = _result_in(post)
+                stored = _parsed(post)
             except ValueError as error:
                 self._note_broken(post, error)
                 if not found and self.broken == _RECORDS_TO_FIND_A_RESULT_IN:
                     break
             else:
                 found = True
-                yield result
+                yield post, stored
         if not found:
             raise TameezError(f"{', '.join(map(str, self.paths[:3]))} {_NOT_RESULTS}")
 
@@ -83,13 +82,13 @@ class Results:
                 return {}
         return described[0] if all(models == described[0] for models in described) else {}
 
-    def _records(self) -> Iterator[Post]:
+    def _posts(self) -> Iterator[Post]:
         inputs = [*self.files, *[Path("-")] * (Path("-") in self.paths)]
         done = 0
         # Only the fields are used, so the status stands for the text: it is the one that no layout lacks.
         for is_table, group in groupby(inputs, lambda path: format_suffix(path.name) in _TABLES):
             files = list(group)
-            dump = Dump(files, text_column=f"{_OURS * is_table}status", warn=self._warn)
+            dump = Dump(files, text_column="tameez_status" if is_table else "status", warn=self._warn)
             try:
                 for post in dump:
                     if dump.fraction_read is not None:
@@ -108,38 +107,7 @@ class Results:
             self._warn(f"{post.source} is no result, and was left out: {str(error)[:200]}")
 
 
-def _result_in(post: Post) -> Result:
+def _parsed(post: Post) -> StoredResult:
     if post.problem:
         raise ValueError(post.problem)
-    record = _from_row(post.fields) if f"{_OURS}status" in post.fields else post.fields
-    if "script" not in record and isinstance(output := record.get("output"), str):  # from detox --publish
-        text = output if record["status"] == "clean" else None
-        record = record | {"text": text, "script": script_of(output)}
-    result = msgspec.convert(record, Result, strict=False)
-    if result.script not in _SCRIPTS:
-        raise ValueError("its script is unknown")
-    if not all(0 <= score <= 1 for score in (result.scores or {}).values()):
-        raise ValueError("a score is not from 0 to 1")
-    # A spreadsheet's limits can change a text, and the offsets then point at other words.
-    if result.edits and apply_edits(result.text or "", result.edits) != result.output:
-        return replace(result, edits=[])
-    return result
-
-
-def _from_row(row: dict[str, Any]) -> dict[str, Any]:
-    record: dict[str, Any] = {}
-    scores = {}
-    cells: Iterable[tuple[str, Any]] = row.items()
-    if f"input_{_OURS}status" in row:  # A run on an earlier run's table: the old scores are not ours.
-        cells = dropwhile(lambda item: item[0] != f"{_OURS}id", cells)
-    for name, cell in cells:
-        value = None if cell == "" else cell
-        if name.startswith(_SCORE):
-            if value is not None:
-                # A spreadsheet may have saved it again with a decimal comma.
-                scores[name.removeprefix(_SCORE)] = float(str(value).replace(",", "."))
-        elif name in (f"{_OURS}flags", f"{_OURS}edits"):
-            record[name.removeprefix(_OURS)] = json.loads(value) if isinstance(value, str) else value or []
-        elif name.startswith(_OURS):
-            record[name.removeprefix(_OURS)] = None if value is None else str(value)
-    return record | {"scores": scores or None}
+    return parse_result(post.fields)
