@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tameez.cli.terminal import as_typed, say
+from tameez.cli.terminal import as_typed, say, warn
 from tameez.errors import TameezError, needs_extra
 
 if TYPE_CHECKING:
@@ -35,7 +35,9 @@ Accounts = Annotated[
 Languages = Annotated[
     list[str] | None, typer.Option(metavar="CODE", help="Only this language, such as hi. Repeatable.")
 ]
-Retweets = Annotated[bool, typer.Option("--retweets", help="Collect retweets too.")]
+Retweets = Annotated[
+    bool, typer.Option("--retweets", help="Keep retweets. X's search returns none for keywords or hashtags.")
+]
 Query = Annotated[str | None, typer.Option(metavar="TEXT", help="A query in X's own syntax, sent as it is.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on with an existing file.")]
 
@@ -63,6 +65,8 @@ def search(
         from tameez.collect.search import search
 
     query = _query(query, hashtag, keyword, account, language, retweets)
+    if retweets and (hashtag or keyword):
+        warn("X's search returns no retweets for a keyword or hashtag. `tameez collect stream` gets them.")
     _collect(partial(search, since=since, until=until, resume=resume), query, output, max_posts)
 
 

@@ -100,11 +100,17 @@ def _explain(error: requests.RequestException) -> tuple[str, str]:
         return cause, "Check the network."
     status = error.response.status_code
     cause, next_step = _MEANINGS.get(status, ("X could not serve the request", "Try later."))
+    if _has_too_many_connections(error.response):
+        cause, next_step = "X holds another stream open for this app", "Stop other collectors on this app."
     try:
         said = said_by_x(json.loads(error.response.content))
     except ValueError:
         said = ""
     return f"{cause} (HTTP {status}{': ' if said else ''}{said})", next_step
+
+
+def _has_too_many_connections(response: requests.Response) -> bool:
+    return response.status_code == 429 and "TooManyConnections" in response.text
 
 
 def _seconds_to_wait(response: requests.Response | None, back_off: float) -> float | None:
@@ -113,8 +119,11 @@ def _seconds_to_wait(response: requests.Response | None, back_off: float) -> flo
         return back_off
     if response.status_code != 429 or "UsageCapExceeded" in response.text:
         return None
+    if _has_too_many_connections(response):
+        return back_off  # X soon notices that a dropped stream has gone, and posts are missed until then
+    # Every reply carries the reset time. It says when to retry only if the quota is used up.
     reset = response.headers.get("x-rate-limit-reset", "")
-    if not reset.isdecimal():
+    if not reset.isdecimal() or response.headers.get("x-rate-limit-remaining", "0") != "0":
         return max(back_off, SHORTEST_RATE_WAIT)
     seconds = max(back_off, int(reset) - time() + 1)
     return seconds if seconds <= LONGEST_RATE_WAIT else None

@@ -17,8 +17,8 @@ from tameez.collect.failures import Disconnection, Refusal, Retries, said_by_x
 from tameez.collect.queries import check_query, reply_fields
 
 MAX_RULE_LENGTH = 1024
-# A connection that lasted this long was sound, even if nobody posted.
-SOUND_SECONDS = 60
+# A connection that lasted this long resets the back-off, even if nobody posted.
+STABLE_SECONDS = 60
 
 
 def stream(
@@ -78,14 +78,14 @@ class _Listener(tweepy.StreamingClient):
         self._connected_at = monotonic()
 
     def on_keep_alive(self) -> None:
-        if monotonic() - self._connected_at > SOUND_SECONDS:
+        if monotonic() - self._connected_at > STABLE_SECONDS:
             self._retries.forget_failures()
 
     def on_data(self, raw_data: bytes) -> None:
         try:
             reply = json.loads(raw_data)
         except ValueError:
-            return  # the stump of a post, cut off with its connection
+            return  # a post that was cut off with its connection
         if not isinstance(reply, dict) or not reply.get("data"):
             # After such a notice X may leave the socket open, and send nothing more.
             self._ending = Disconnection(said_by_x(reply) or "no reason given")

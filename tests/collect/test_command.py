@@ -26,6 +26,16 @@ def wait_for_lines(path, count):
         time.sleep(0.02)
 
 
+@pytest.mark.parametrize(
+    ("command", "term", "is_told"),
+    [("search", "--keyword", True), ("search", "--account", False), ("stream", "--keyword", False)],
+)
+def test_retweets_are_not_promised_where_x_gives_none(x, output, command, term, is_told):
+    x.connections = [[0]]
+    result = run(command, term, "rain", "--retweets", "--max-posts", 1, "-o", output)
+    assert (result.exit_code, "returns no retweets" in result.stderr) == (0, is_told)
+
+
 def test_a_search_writes_what_detox_reads(x, output):
     result = run("search", "--hashtag", "rain", "--since", "2026-03-01", "--max-posts", 12, "-o", output)
     assert "holds 12 posts" in result.stderr

@@ -33,7 +33,7 @@ def test_connections_that_bring_nothing_are_given_up(x, output):
 
 
 def test_quiet_connections_that_lasted_are_no_failures(x, output, monkeypatch):
-    monkeypatch.setattr(streaming, "SOUND_SECONDS", -1)
+    monkeypatch.setattr(streaming, "STABLE_SECONDS", -1)
     x.connections = [*[[KEEP_ALIVE]] * 10, [0]]
     assert stream("#rain", output, max_posts=1).posts == 1
 
@@ -46,10 +46,22 @@ def test_a_refusal_is_not_retried(x, output, status):
     assert len(x.reads) == 1
 
 
-def test_too_many_connections_is_waited_out(x, output, waits):
-    x.faults, x.connections = [(429, {"connection_issue": "TooManyConnections"})], [[0]]
+@pytest.mark.parametrize(
+    ("body", "remaining", "expected"),
+    [({"connection_issue": "TooManyConnections"}, 48, 5), ({}, 48, 60), ({}, 0, 900)],
+)
+def test_only_a_used_up_quota_waits_for_its_reset(x, output, waits, monkeypatch, body, remaining, expected):
+    monkeypatch.setattr("tameez.collect.failures.time", lambda: 1001)
+    headers = [("x-rate-limit-remaining", remaining), ("x-rate-limit-reset", 1900)]
+    x.faults, x.connections = [(429, body, headers)], [[0]]
     assert stream("#rain", output, max_posts=1).posts == 1
-    assert waits == [60]
+    assert waits == [expected]
+
+
+def test_a_stream_that_stays_open_elsewhere_is_named(x, output):
+    x.faults = [(429, {"connection_issue": "TooManyConnections"})] * 7
+    with pytest.raises(TameezError, match=r"another stream open.*Stop other collectors"):
+        stream("#rain", output, max_posts=1)
 
 
 def test_other_rules_are_deleted_only_on_request(x, output):
