@@ -57,6 +57,7 @@ class FullLayout:
         self._rewrites = rewrites
         self._ours = ResultColumns(labels, rewrites)
         self._theirs = InputColumns()
+        self._has_several_texts = False
 
     def records(self, rows: Iterable[Row]) -> Iterator[dict[str, Any]]:
         for row in rows:
@@ -64,6 +65,8 @@ class FullLayout:
             if not self._rewrites:
                 for name in _DETOX_ONLY:
                     del record[name]
+            if row.post.texts:
+                record["column"] = row.post.column
             record["meta"] = _other_fields(row.post)
             yield record
 
@@ -72,14 +75,19 @@ class FullLayout:
         self.note_post(row.post)
 
     def note_post(self, post: Post) -> None:
-        self._theirs.add(post.fields, post.text_field)
+        self._theirs.add(post.fields, post.text_field, post.types)
+        self._has_several_texts |= bool(post.texts)
 
     def table(self, rows: Iterable[Row]) -> Table:
-        theirs = self._theirs.columns()
+        theirs, several = self._theirs.columns(), self._has_several_texts
         return Table(
-            columns_beside(theirs, self._ours.columns),
+            columns_beside(theirs, [*self._ours.columns, *[Column("tameez_column")] * several]),
             (
-                [*(row.post.fields.get(c.name) for c in theirs), *self._ours.values(row.result)]
+                [
+                    *(row.post.fields.get(column.name) for column in theirs),
+                    *self._ours.values(row.result),
+                    *[row.post.column] * several,
+                ]
                 for row in rows
             ),
         )

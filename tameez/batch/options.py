@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from tameez.dumps.columns import columns_asked_for
 from tameez.errors import TameezError
 
 # These decide where the work is done and change no result, so a run can go on with others.
@@ -16,7 +17,7 @@ class Options:
     """Each field but `task` is the command-line option of the same name; docs/batch.md explains them."""
 
     task: Literal["detox", "classify"] = "detox"
-    text_column: str | None = None
+    text_column: str | Sequence[str] | None = None
     id_column: str | None = None
     sample: int | None = None
     seed: int = 0
@@ -55,4 +56,6 @@ class Options:
 
     def settings(self) -> dict[str, Any]:
         """What a summary records."""
-        return {name: value for name, value in asdict(self).items() if name not in _PLACING}
+        settings = {name: value for name, value in asdict(self).items() if name not in _PLACING}
+        columns = columns_asked_for(self.text_column)
+        return settings | {"text_column": columns if len(columns) > 1 else next(iter(columns), None)}

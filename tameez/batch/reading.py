@@ -29,7 +29,7 @@ class Texts:
 
 
 class Reading:
-    """Yields each post with its position in the whole input."""
+    """Yields each post with its position in the whole input. A record gives one for each text column."""
 
     def __init__(self, dump: Dump | Texts, options: Options, progress: Progress | None = None) -> None:
         self.dump = dump
@@ -56,7 +56,7 @@ class Reading:
 
     def _posts(self) -> Iterator[Post]:
         count = 0
-        for count, post in enumerate(self.dump, 1):
+        for count, post in enumerate((post for record in self.dump for post in record.by_column()), 1):
             if post.problem and self._options.strict:
                 raise unreadable(post.source, post.problem)
             if self._options.sample and self._progress:

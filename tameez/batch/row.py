@@ -29,6 +29,7 @@ _REVIVERS: dict[str, Callable[[str], Any]] = {
     "time": time.fromisoformat,
     "bytes": b64decode,
 }
+_STORED = ("text", "source", "id", "fields", "problem", "text_field", "id_field")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=to_text)
 
 
@@ -39,7 +40,8 @@ def encode_post(post: Post) -> bytes:
         for name, value in post.fields.items()
         if isinstance(value, date | time | bytes) and (kind := kind_of(value)) in _REVIVERS
     }
-    return _encode([{name: getattr(post, name) for name in Post.__dataclass_fields__}, typed])
+    values = {name: getattr(post, name) for name in _STORED}
+    return _encode([values | ({"texts": post.texts, "column": post.column} if post.texts else {}), typed])
 
 
 def decode_post(data: bytes) -> Post:

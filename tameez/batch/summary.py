@@ -33,6 +33,7 @@ class Summary:
     reasons: dict[str, int] = field(default_factory=dict)
     flags: dict[str, int] = field(default_factory=dict)
     scripts: dict[str, int] = field(default_factory=dict)
+    columns: dict[str, int] = field(default_factory=dict)
     decoded: int = 0
     notices: int = 0
     sampled_from: int | None = None
@@ -48,6 +49,8 @@ class Summary:
             _count(self.flags, label)
         if result.reason:
             _count(self.reasons, result.reason)
+        if row.post.column:
+            _count(self.columns, row.post.column)
         if (text := row.post.text) and text != result.text and unescaped(text) != text:
             self.decoded += 1
         if row.post.problem and len(self.unreadable) < MAX_LISTED:
@@ -55,7 +58,7 @@ class Summary:
 
     def merge(self, later: "Summary") -> None:
         """Count the rows that another summary has counted, as if they had been added here."""
-        for name in ("counts", "reasons", "flags", "scripts"):
+        for name in ("counts", "reasons", "flags", "scripts", "columns"):
             for key, count in getattr(later, name).items():
                 _count(getattr(self, name), key, count)
         self.decoded += later.decoded

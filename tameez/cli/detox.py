@@ -41,7 +41,8 @@ Text = Annotated[
     option("--text", help="A post, in place of INPUT. Repeatable.", panel=READING, metavar="TEXT"),
 ]
 TextColumn = Annotated[
-    str | None, option("--text-column", help="The column of posts.", panel=READING, metavar="NAME")
+    list[str] | None,
+    option("--text-column", help="A column of posts. Repeatable.", panel=READING, metavar="NAME"),
 ]
 IdColumn = Annotated[
     str | None, option("--id-column", help="The column of ids.", panel=READING, metavar="NAME")

@@ -68,6 +68,8 @@ def closing_words(summary: Summary) -> str:
         lines.append(f"Reasons: {_listed(summary.reasons)}")
     if summary.flags:
         lines.append(f"Flags: {_listed(summary.flags)}")
+    if summary.columns:
+        lines.append(f"Text columns: {printable(_listed(summary.columns))}")
     if summary.decoded:
         lines.append(f"Posts decoded from escaped text: {summary.decoded:,}")
     if summary.notices:

@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from tameez.dumps.cells import has_words, holds_no_posts, is_prose, may_hold_no_posts, words_a_phrase
+from tameez.dumps.cells import is_figure as is_figure
 from tameez.errors import TameezError
 
 # All names are compared as `plain_name` spells them.
 # Where a collector writes one of these beside `text`, it is the same post uncut.
 _UNCUT_NAMES = ("fulltext", "rawcontent")
-_USUAL_NAMES = ("text", "tweet", "tweettext", "content", "commenttext", "body", "posttext", "tweetcontent")
+_USUAL_NAMES = (
+    *("text", "tweet", "tweettext", "content", "commenttext"),
+    *("body", "posttext", "tweetcontent", "selftext"),
+)
 _LIKELY_NAMES = ("tweets", "texts", "post", "posts", "comment", "comments", "message", "sentence", "caption")
 _TEXT_TIERS = (_UNCUT_NAMES, _USUAL_NAMES, _LIKELY_NAMES)
 SURE_TEXT_NAMES = _UNCUT_NAMES + _USUAL_NAMES
@@ -27,38 +32,57 @@ _FULLER_COLUMNS = [
     *("note_tweet.text", "note_post.text", "extended_tweet.full_text"),
 ]
 
+_TITLE = re.compile("(?:post|submission|thread|review|article)?(?:title|headline|heading|subject)")
+# Under such a name, short phrases are no posts.
+_ABOUT_A_POST = re.compile("label|class|categor|user|author|name|sender|keyword|phrase|tag|topic|location")
 _NOT_A_POST_ID = re.compile("user|author|account|conversation|thread|reply|parent|retweet|quote|media|time")
 _ID_ENDING = re.compile(r"(?:[\s_.-](?i:id)|[a-z]I[dD])$")
 _NAME_SEPARATORS = re.compile(r"[\s_\-\ufeff]")
 _UNNAMED = re.compile(r"column_\d+")
-_DATE_WORDS = (
-    "(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|"
-    "apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?|[ap]m|utc|gmt"
-)
-_DATE = re.compile(rf"(?=.*\d)(?:[\d\s:/.,+·-]|(?i:{_DATE_WORDS})\b|[A-Z][SD]T\b|(?<=\d)[TZEe])+")
-_MARKUP = re.compile(r"""https?://\S+$|<a href|\[?\{["']|\[["']""")
-_WORD = re.compile(r"[^\W\d_]")
 _LISTED_NAMES = 30
+
+
+class Found(NamedTuple):
+    """Columns, named as the table names them."""
+
+    text: Any
+    id: Any | None
+    # Every text column, where there is more than one.
+    several: Sequence[Any]
+    # What to tell the user, where the choice rests on a guess.
+    doubt: str | None
 
 
 def find_columns(
     names: Sequence[Any],
     sample_rows: Iterable[Sequence[Any] | Mapping[Any, Any]],
     *,
-    text_column: str | None = None,
+    text_column: str | Sequence[str] | None = None,
     id_column: str | None = None,
-) -> tuple[Any, Any | None]:
-    """Return the names of the text column and of the id column (None if there is none), as in `names`.
+) -> Found:
+    """Each sample row is a mapping by name, or a sequence in the order of `names`; a hundred are plenty.
 
-    Each sample row is a mapping by name, or a sequence in the order of `names`; a hundred rows are plenty.
-    Where the text column is in doubt, a TameezError lists the candidates.
+    Where no column holds posts, or it is not clear which, a TameezError lists the candidates.
     """
     rows = [row if isinstance(row, Mapping) else dict(zip(names, row, strict=False)) for row in sample_rows]
     columns = {name: [cell for row in rows if (cell := _cell_text(row.get(name)))] for name in names}
-    text = _text_column(columns) if text_column is None else asked_for(text_column, names, "--text-column")
-    if id_column is not None:
-        return text, asked_for(id_column, names, "--id-column")
-    return text, _id_column({name: cells for name, cells in columns.items() if name != text})
+    texts = list(dict.fromkeys(asked_for(n, names, "--text-column") for n in columns_asked_for(text_column)))
+    text, doubt = texts[0] if texts else _text_column(columns), None
+    if not texts:
+        texts = [name for name in columns if name == text or _is_further_text(name, text, columns)]
+        if plain_name(text) not in TEXT_NAMES and len(names) > 1:
+            doubt = f"the posts were taken from column {text!r}."
+        elif len(columns[text]) > 4 and len(names) > 1 and may_hold_no_posts(columns[text]):
+            doubt = f"the posts were taken from column {text!r}, though it holds no running text."
+    others = {name: cells for name, cells in columns.items() if name not in texts}
+    post_id = _id_column(others) if id_column is None else asked_for(id_column, names, "--id-column")
+    return Found(text, post_id, texts if len(texts) > 1 else (), doubt)
+
+
+def columns_asked_for(text_column: str | Sequence[str] | None) -> tuple[str, ...]:
+    if isinstance(text_column, list | tuple):
+        return tuple(dict.fromkeys(text_column))
+    return () if text_column is None else (text_column,)  # type: ignore[return-value]
 
 
 def asked_for(wanted: str, names: Sequence[Any], option: str) -> Any:
@@ -73,7 +97,7 @@ def asked_for(wanted: str, names: Sequence[Any], option: str) -> Any:
     raise TameezError(f"There is no column {wanted!r}. Give {option} one of: {listed(alike or names)}.")
 
 
-def text_columns(found: Any, names: Sequence[Any]) -> list[Any]:
+def fuller_first(found: Any, names: Sequence[Any]) -> list[Any]:
     """Where to look for a row's post, best first, once `find_columns` has found a column unasked."""
     if plain_name(found) not in TEXT_NAMES:
         return [found]
@@ -82,7 +106,7 @@ def text_columns(found: Any, names: Sequence[Any]) -> list[Any]:
 
 
 def first_text(cells: Iterable[Any]) -> str | None:
-    """The first of a row's `text_columns` that is filled. R writes NA where a column is blank."""
+    """The first of the cells in `fuller_first` that is filled. R writes NA where a column is blank."""
     return next((cell for cell in cells if isinstance(cell, str) and cell.strip() and cell != "NA"), None)
 
 
@@ -107,17 +131,6 @@ def listed(names: Iterable[object]) -> str:
     return ", ".join(shown[:_LISTED_NAMES]) + (f" and {more} more" if more > 0 else "")
 
 
-def is_prose(cell: str) -> bool:
-    """Whether a cell holds running words, and no date, link, list or single token."""
-    words = cell[:200].split()
-    return len(words) > 1 and bool(_WORD.search(cell)) and not is_figure(cell) and not _MARKUP.match(cell)
-
-
-def is_figure(cell: str) -> bool:
-    """Whether a cell holds a number or a date."""
-    return len(cell) < 40 and _DATE.fullmatch(cell) is not None
-
-
 def _cell_text(cell: object) -> str:
     if isinstance(cell, str):
         return cell.strip()
@@ -129,25 +142,54 @@ def _cell_text(cell: object) -> str:
 def _text_column(columns: dict[Any, list[str]]) -> Any:
     if _OUR_TEXT in columns:
         return _OUR_TEXT
-    named = [[name for name in columns if plain_name(name) in tier] for tier in _TEXT_TIERS]
-    # A name alone is not enough: `tweet` may hold links, and `comments` a count.
-    for tier in named:
-        if worded := [name for name in tier if any(map(_has_words, columns[name]))]:
-            return _the_one([name for name in worded if any(map(is_prose, columns[name]))] or worded, columns)
+    # A name alone is not enough: `tweet` may hold links, `content` a label and `comments` a count.
+    usable = {name: cells for name, cells in columns.items() if not holds_no_posts(cells)}
+    named = [[name for name in usable if plain_name(name) in tier] for tier in _TEXT_TIERS]
+    prose = _prose_columns({name: cells for name, cells in usable.items() if not _is_title(name)})
+    worded = ([name for name in tier if any(map(has_words, columns[name]))] for tier in named)
     by_name = named[1] + named[0]
-    if blank := [name for name in by_name if not columns[name] or plain_name(name) == "text"]:
-        return blank[0]
-    if prose := _prose_columns(columns):
+    blank = [name for name in by_name if not columns[name] or plain_name(name) == "text"]
+    if best := next(filter(None, worded), blank[:1]):
+        name = _the_one([name for name in best if any(map(is_prose, columns[name]))] or best, columns)
+        rivals = [other for other in prose if other != name] if may_hold_no_posts(columns[name]) else []
+        return _the_one([name, *rivals], columns)
+    if prose := prose or _prose_columns(usable):
         return _the_one(prose, columns)
-    if by_name or len(columns) == 1:
+    if by_name or len(usable) == len(columns) == 1:
         return (by_name or list(columns))[0]
     raise TameezError(
-        f"No column looks like the text of posts. Give --text-column one of: {listed(columns)}."
+        "No column looks like the text of posts: none holds running text. "
+        f"Give a file that has the posts, or give --text-column one of: {listed(columns)}."
     )
 
 
-def _has_words(cell: str) -> bool:
-    return not is_figure(cell) and not _MARKUP.match(cell)
+def _is_further_text(name: Any, text: Any, columns: dict[Any, list[str]]) -> bool:
+    """Whether a column holds posts beside those in `text`: their titles, or under another name for posts."""
+    cells, posts = columns[name], columns[text]
+    if text == _OUR_TEXT or cells == posts or not cells or holds_no_posts(cells):
+        return False
+    is_title = _is_title(name) and str(name).rpartition(".")[0] == str(text).rpartition(".")[0]
+    stem = plain_name(re.sub(r"\.\d+$", "", str(name)))  # A repeated name is numbered: `text.1`.
+    is_cut_copy = plain_name(text) in _UNCUT_NAMES and stem in SURE_TEXT_NAMES
+    # A video's title comes again beside each of its comments.
+    is_repeated = 3 * len(set(cells)) * len(posts) <= len(set(posts)) * len(cells) and len(posts) > 0
+    return (
+        (is_title or stem in TEXT_NAMES)
+        and not (is_cut_copy or is_repeated)
+        and _is_running_text(name, cells)
+    )
+
+
+def _is_title(name: Any) -> bool:
+    return bool(_TITLE.fullmatch(plain_name(name).rpartition(".")[2]))
+
+
+def _is_running_text(name: Any, cells: list[str]) -> bool:
+    if 3 * sum(map(is_prose, cells)) < len(cells) or may_hold_no_posts(cells):
+        return False
+    if _ABOUT_A_POST.search(plain_name(name).replace("unnamed", "")):
+        return words_a_phrase([phrase for cell in cells for phrase in cell.split(",")]) > 3
+    return len(cells) < 5 or words_a_phrase(cells) > 2.2
 
 
 def _prose_columns(columns: dict[Any, list[str]]) -> list[Any]:
@@ -155,7 +197,7 @@ def _prose_columns(columns: dict[Any, list[str]]) -> list[Any]:
     words = {
         name: sum(len(cell.split()) for cell in set(cells) if is_prose(cell))
         for name, cells in columns.items()
-        if 3 * sum(map(is_prose, cells)) >= len(cells)
+        if _is_running_text(name, cells)
     }
     most = max(words.values(), default=0)
     return [name for name, count in words.items() if count and 2 * count >= most]

@@ -7,11 +7,12 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from tameez.dumps.columns import columns_asked_for
 from tameez.dumps.post import Post
 from tameez.dumps.readers.context import Context
 from tameez.dumps.readers.damage import warn_of_damage
@@ -35,6 +36,7 @@ class Dump:
 
     Formats, compressions and encodings are told by content. A broken record comes as a Post with its
     `problem` set. A file that cannot be read at all, or a dump without a single post, raises TameezError.
+    A record with several text columns is one Post, which `by_column` takes apart.
 
     `files` are the files that will be read. While reading, `notices` counts the records that are no posts,
     and `fraction_read` runs from 0 to 1 (it is None where a pipe is read). Iterating again starts afresh.
@@ -44,11 +46,11 @@ class Dump:
         self,
         paths: Sequence[Path | str] | Path | str,
         *,
-        text_column: str | None = None,
+        text_column: str | Sequence[str] | None = None,
         id_column: str | None = None,
         warn: Callable[[str], None] = warnings.warn,
     ) -> None:
-        self._context = partial(Context, text_column=text_column, id_column=id_column)
+        self._context = partial(Context, text_columns=columns_asked_for(text_column), id_column=id_column)
         self._warn = warn
         self._inputs = _find_inputs([paths] if isinstance(paths, Path | str) else paths or ["-"], warn)
         self._has_pipe = any(source.size is None for source in self._inputs)
@@ -124,7 +126,8 @@ def _posts(source: _Input, context: Context) -> Generator[Post, None, None]:
     with _naming(source.name), _opened(source.path) as file:
         stream = Stream(file)
         context.tally.fraction = lambda: stream.position / (source.size or 1)
-        yield from warn_of_damage(read_posts(stream, context, partial(_note_files, source.path)), context)
+        context = replace(context, notes=partial(_note_files, source.path))
+        yield from warn_of_damage(read_posts(stream, context), context)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from tameez.batch.layout import ResultColumns
-from tameez.dumps.columns import TEXT_NAMES, find_columns, first_text, plain_name, text_columns
+from tameez.dumps.columns import Found, find_columns, first_text, fuller_first
 from tameez.dumps.writers.table import names_beside
 from tameez.dumps.writers.values import whole_characters
 from tameez.errors import TameezError
@@ -22,54 +22,59 @@ def with_results(
     frame: pd.DataFrame,
     judge_many: Callable[[Iterable[Any]], Iterator[Result]],
     labels: Sequence[str],
-    text_column: str | None,
+    text_column: str | Sequence[str] | None,
     rewrites: bool,
 ) -> pd.DataFrame:
-    """A new frame with the same index and columns, and `tameez_*` columns after them."""
+    """A new frame with the same index and columns, and `tameez_*` columns after them.
+
+    A further text column, such as a title, gets its own: `tameez_title_status` and so on.
+    """
     if not isinstance(frame, pd.DataFrame):
         raise TameezError(
             f"Expected a pandas DataFrame, not {type(frame).__name__}. "
             "For a Series or a list, use detox_many or classify_many."
         )
     ours = ResultColumns(labels, rewrites)
-    rows = [ours.values(result) for result in judge_many(_texts(frame, text_column))]
-
-    added = {
-        column.name: _series([row[index] for row in rows], column.kind)
-        for index, column in enumerate(ours.columns)
-        if column.name not in _NOT_NEEDED
-    }
+    found = _text_columns(frame, text_column)
+    if found.doubt:
+        warnings.warn(f"T{found.doubt[1:]} If that is wrong, give text_column.", stacklevel=3)
+    added = {}
+    for name in dict.fromkeys([found.text, *found.several]):
+        prefix = "tameez_" if name == found.text else f"tameez_{name}_"
+        sources = (
+            fuller_first(name, list(frame.columns)) if text_column is None and name == found.text else []
+        )
+        rows = [ours.values(result) for result in judge_many(_texts(frame, name, sources))]
+        added |= {
+            prefix + column.name.removeprefix("tameez_"): _series([row[index] for row in rows], column.kind)
+            for index, column in enumerate(ours.columns)
+            if column.name not in _NOT_NEEDED
+        }
     names = names_beside(list(frame.columns), added)
     renamed = {old: new for old, new in zip(frame.columns, names, strict=True) if old in added}
     # Arrays, not Series: an index with repeated values cannot be aligned on.
     return frame.rename(columns=renamed).assign(**{name: series.array for name, series in added.items()})
 
 
-def _texts(frame: pd.DataFrame, text_column: str | None) -> Iterator[str | None]:
+def _texts(frame: pd.DataFrame, name: Any, sources: Sequence[Any]) -> Iterator[str | None]:
     """Each row's post, as it would be read from the frame saved as a table."""
-    names = list(frame.columns)
-    found = _text_column(frame, text_column)
-    if text_column is None and len(names) > 1 and plain_name(found) not in TEXT_NAMES:
-        warnings.warn(
-            f"The posts were taken from column {found!r}. If that is wrong, give text_column.", stacklevel=4
-        )
-    wanted = [found, *(text_columns(found, names) if text_column is None else ())]
-    columns = [frame.iloc[:, names.index(name)] for name in wanted]
+    columns = [frame.iloc[:, list(frame.columns).index(wanted)] for wanted in (name, *sources)]
     return (first_text(fuller) or _as_post(own) for own, *fuller in zip(*columns, strict=True))
 
 
-def _text_column(frame: pd.DataFrame, text_column: str | None) -> Any:
+def _text_columns(frame: pd.DataFrame, text_column: str | Sequence[str] | None) -> Found:
     names = list(frame.columns)
     if not names:
         raise TameezError("The frame has no columns. Give one with a column of posts.")
     sample = frame.head(_ROWS_TO_GUESS_FROM).itertuples(index=False, name=None)
     try:
-        name, _ = find_columns(names, sample, text_column=text_column, id_column=None)
+        found = find_columns(names, sample, text_column=text_column)
     except TameezError as error:
         raise TameezError(str(error).replace("--text-column", "text_column")) from None
-    if names.count(name) > 1:
-        raise TameezError(f"The frame has {names.count(name)} columns called '{name}'. Rename all but one.")
-    return name
+    for name in (found.text, *found.several):
+        if (count := names.count(name)) > 1:
+            raise TameezError(f"The frame has {count} columns called '{name}'. Rename all but one.")
+    return found
 
 
 def _as_post(value: Any) -> str | None:

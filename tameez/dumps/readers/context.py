@@ -1,11 +1,12 @@
 """What a reader is told about its input, and what it reports besides posts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from tameez.dumps.post import Post
+from tameez.dumps.readers.streams import Stream
 
 COMPRESSION_SUFFIXES = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
 
@@ -18,6 +19,8 @@ class Record(NamedTuple):
     # The same record as a post of X's, with the other posts of its page by id.
     tweet: dict[str, Any] | None = None
     page: dict[str, dict[str, Any]] | None = None
+    # The id of the chat that it is a turn of, which stands in where it has none of its own.
+    conversation: Any = None
 
 
 @dataclass
@@ -32,11 +35,18 @@ class Tally:
 @dataclass(frozen=True)
 class Context:
     name: str
-    text_column: str | None
+    text_columns: tuple[str, ...]
     id_column: str | None
     on_warning: Callable[[str], None]
+    # Opens the files that hold the long posts of an account archive.
+    notes: Callable[[], Iterable[Stream]] = tuple
     layers: int = 0
     tally: Tally = field(default_factory=Tally)
+
+    @property
+    def text_column(self) -> str | None:
+        """The first that was asked for. A table's header is found by it."""
+        return self.text_columns[0] if self.text_columns else None
 
     @property
     def suffix(self) -> str:

@@ -8,8 +8,6 @@ from tameez.dumps.readers.context import Context
 
 # Words of question marks: three in a row, or two with no letters beside them. "what?? really??" has neither.
 _LOST_LETTERS = re.compile(r"(?<![^\s#])\?{2,}+(?:[ ,.!]++\?{2,}+){2}|^[ \d]*\?{3,}+ \?{2,}+[ ?\d.,!]*$")
-# UTF-8 that was opened as Windows-1252: Devanagari, an emoji, a curly apostrophe.
-_MOJIBAKE = re.compile("à[¤¥]|ðŸ|â€[™œ¦]")
 _CUT = re.compile(r"^RT @\w+: .*…$|^.{100,}… https://t\.co/\w+$", re.DOTALL)
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d|\d\.\d+[eE]\d\d|\d{17,}\.0")
 # Excel keeps 15 digits. A real id ends in zeros now and then, but not several in a row.
@@ -47,10 +45,9 @@ def _check_text(text: str, post: Post, context: Context) -> None:
         )
     if text.isascii():
         return
-    if _MOJIBAKE.search(text):
+    if "\ufffd" in text:
         context.warn(
-            "text looks garbled, as when UTF-8 is opened as Windows-1252 and saved again. "
-            "Use the original file if you have it.",
+            "some characters were cut in two or are in another encoding than the rest, and read as '\ufffd'.",
             post.source,
         )
     if "…" in text[-40:] and _CUT.match(text):

@@ -4,12 +4,14 @@ import csv
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tameez.dumps.readers import limits
+from tameez.errors import TameezError
 
-_UNCLOSED = "a quote opens here and never closes"
+UNCLOSED = "a quote opens here and never closes"
 _MAX_BARE_BREAKS = 50
 _OWN_QUOTES = re.compile(r'[^"]*[^"\s]"\s')
 
@@ -49,6 +51,7 @@ class _Splitter:
         self._searched_to = 0
         mark = re.escape(dialect.delimiter)
         self._quoted_cell = re.compile(rf' ?"(.*?)" ?(?={mark}|$)', re.DOTALL)
+        self._wrapped = re.compile(rf'"[^"]*{mark}""')
         self._numbered = re.compile(rf'"?\d+"?{mark}')
 
     def rows(self) -> Iterator[Row]:
@@ -96,9 +99,11 @@ class _Splitter:
 
     def _quoted_row(self, line: str, number: int) -> tuple[Row, int]:
         """The row that starts with `line`, and how many more lines it takes."""
+        if unwrapped := self._unwrapped(line):
+            return Row(number, unwrapped), 0
         reach = 0
         for backslashes in (False, True):
-            cells, taken = self._parse(line, backslashes, alone=number < self._searched_to)
+            cells, taken = self._parse(line, number, backslashes)
             fits = cells is not None and self._dialect.width in (None, len(cells))
             # A row of the wrong width may still come right with \" as an escape.
             is_final = fits or backslashes or '\\"' not in line
@@ -111,17 +116,35 @@ class _Splitter:
         self._searched_to = max(self._searched_to, number + reach)
         return self._loose_row(line.rstrip("\r\n"), number), 0
 
-    def _parse(self, line: str, backslashes: bool, alone: bool) -> tuple[list[str] | None, list[str]]:
+    def _unwrapped(self, line: str) -> list[str] | None:
+        """Excel opens a file with its locale's delimiter, and then saves each whole row as a quoted cell."""
+        delimiter, width = self._dialect.delimiter, self._dialect.width or 0
+        if width < 2 or not self._wrapped.match(line):
+            return None
+        outer = ";" if delimiter == "," else ","
+        with suppress(csv.Error):
+            inner = outer.join(next(csv.reader([line], delimiter=outer, strict=True))).rstrip(outer)
+            cells = next(csv.reader([inner], delimiter=delimiter, strict=True))
+            return cells if len(cells) == width else None
+        return None
+
+    def _parse(self, line: str, number: int, backslashes: bool) -> tuple[list[str] | None, list[str]]:
         taken = [line]
 
         def feed() -> Iterator[str]:
             size = 0
             while size <= limits.MAX_RECORD:
                 yield taken[-1].replace('\\"', '""') if backslashes else taken[-1]
-                size += len(taken[-1]) + 50  # What Python spends on holding a line counts too.
-                if alone or not (following := self._line_ahead(len(taken) - 1)):
+                size += len(taken[-1])
+                if number < self._searched_to or not (following := self._line_ahead(len(taken) - 1)):
                     return
                 taken.append(following)
+            # Tab-separated files are often written with no quoting at all.
+            if self._warn and self._dialect.delimiter != "\t":
+                raise TameezError(
+                    f"The quoted cell that opens on line {number} is over the limit of "
+                    f"{limits.MAX_RECORD:,} characters. Close its quote, or shorten it."
+                )
 
         delimiter, spaced = self._dialect.delimiter, self._dialect.spaced
         try:
@@ -168,7 +191,7 @@ class _Splitter:
             if match is None and line.startswith(('"', ' "'), at):
                 # No cell from here on ends in a quote. Doubled quotes close nothing.
                 is_unclosed = '"' not in line[at:].lstrip(" ")[1:].replace('""', "")
-                return Row(number, cells + line[at:].split(delimiter), _UNCLOSED if is_unclosed else None)
+                return Row(number, cells + line[at:].split(delimiter), UNCLOSED if is_unclosed else None)
             end = match.end() if match else line.find(delimiter, at)
             end = len(line) if end < 0 else end
             # In `"Hi" he said, "bye"` the outer quotes are the post's own.

@@ -7,10 +7,10 @@ from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 
 from tameez.dumps.readers.context import format_suffix
+from tameez.dumps.readers.formats import FORMATS
 from tameez.errors import TameezError
 
-_DATA_SUFFIXES = {"", ".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".zip"}
-_DATA_SUFFIXES |= {".xlsx", ".xlsm", ".parquet", ".pq"}
+_DATA_SUFFIXES = {".zip", ".xlsx", ".xlsm", *(suffix for each in FORMATS for suffix in each.suffixes)}
 _PAPERWORK = re.compile(r"(?:readme|licen[cs]e|copying|notice|citation)(?:\.\w+)?$", re.IGNORECASE)
 # What a run of ours leaves beside its output.
 _BESIDE_OUTPUT = re.compile(

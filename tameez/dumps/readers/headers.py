@@ -1,10 +1,11 @@
 """Which row of a table is its header, if any is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from tameez.dumps.columns import ID_NAMES, TEXT_NAMES, is_figure, is_prose, plain_name
+from tameez.dumps.cells import is_figure, is_prose
+from tameez.dumps.columns import ID_NAMES, TEXT_NAMES, plain_name
 
 Cells = Sequence[Any]
 
@@ -17,6 +18,8 @@ def named_header(rows: Sequence[Cells], text_column: str | None) -> int | None:
     wanted = TEXT_NAMES if text_column is None else (*TEXT_NAMES, plain_name(text_column))
     best, best_score = None, (0, 0)
     for index, row in enumerate(rows[:_MAX_TITLE_ROWS]):
+        if best is not None and index > best + 1 and best_score > (1, 2):
+            break  # Below a full header and a row of data, another header starts a second table.
         cells = filled(row)
         names = [plain_name(cell) for cell in cells]
         if not any(name in wanted for name in names if not name.isdecimal()):
@@ -53,6 +56,18 @@ def guessed_header(rows: Sequence[Cells]) -> int | None:
         if (len(cells) > 1 and is_figure(cells[0])) or len(cells) >= max(3, widths[-1]):
             return None
     return None
+
+
+def is_second_header(row: Cells, first: Collection[str]) -> bool:
+    """Whether this row heads a file that was joined on. `first` is the plain names of the header above."""
+    if not all(
+        cell is None or (isinstance(cell, str) and len(cell) <= 60 and not cell.isdecimal()) for cell in row
+    ):
+        return False
+    names = set(map(plain_name, filled(row)))
+    known = [name for name in names if name in first or name in TEXT_NAMES or name in ID_NAMES]
+    is_alike = len(known) == len(names) or not names.isdisjoint(ID_NAMES) or len(known) > 2
+    return len(known) > 1 and is_alike and (names == set(first) or not names.isdisjoint(TEXT_NAMES))
 
 
 def filled(row: Cells) -> list[str]:

@@ -1,15 +1,28 @@
 """The records inside JSON values: pages are opened, and notices are counted."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from tameez.dumps.columns import ID_NAMES, SURE_TEXT_NAMES, TEXT_NAMES, plain_name, unnamed_column
 from tameez.dumps.post import Post
 from tameez.dumps.readers.context import Context, Record
-from tameez.dumps.readers.json_values import Value
+from tameez.dumps.readers.json_values import COMMENT, Value, json_values
+from tameez.dumps.readers.picking import pick_posts
+from tameez.dumps.readers.source import Source
 from tameez.dumps.readers.tweets import Json, dig, is_tweet, posts_by_id
 
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_OBJECT = rf"\{{\s*(?:{_STRING}\s*:|\}}\s*(?:[,\]{{]|$))"
+# `[deleted]`, `{sigh}` and `["quote"] said he` are posts.
+_JSON_START = re.compile(
+    rf"\s*(?:{_OBJECT}|\[[\s\[]*(?:null\s*,\s*)*(?:{_OBJECT}|\]\s*$|{_STRING}\s*(?:,\s*[\"\dn]|\]\s*$))"
+    r"|\[\s*\[\s*[\d\"])"
+)
+_JSON_LINE = re.compile(rf"\s*{_OBJECT}")
 _LIST_KEYS = ("data", "statuses", "tweets", "posts", "results", "items", "records", "rows", "messages")
+_CONVERSATION_IDS = ("conversationid", "chatid", "threadid", "sessionid", "dialogueid", "id", "threadpath")
 _NOTICE_KEYS = {
     *("delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends"),
     *("errors", "error", "meta", "includes", "search_metadata", "matching_rules", "__twarc", "data"),
@@ -27,13 +40,29 @@ _ACCOUNT_SHAPES = [{"id", "name", "username"}, {"id_str", "screen_name"}]
 _MAX_NUMBERED_CELLS = 50
 
 
+def is_json(source: Source) -> bool:
+    head = re.sub(rf"\A(?:\s+|{COMMENT})*+", "", source.head)
+    lines = [line for line in re.split("[\r\n]+", head) if line.strip()]
+    objects = sum(1 for line in lines if _JSON_LINE.match(line))
+    if source.context.suffix in JSON_SUFFIXES and (objects or re.match(r'\s*(?:"|\{|\[(?![A-Za-z]))', head)):
+        return True
+    if _JSON_START.match(head):
+        # One post that happens to be JSON does not make the lines below it broken.
+        unlike = sum(1 for line in lines if not re.match(r'\s|[\[\]{}",]', line))
+        return unlike <= max(1, len(lines) / 2)
+    # The first line may be broken, as it is in the second half of a file that was split.
+    return objects > len(lines) / 2
+
+
+def json_posts(source: Source) -> Iterator[Post]:
+    return pick_posts(json_records(json_values(source.pieces()), source.context), source.context)
+
+
 def json_records(values: Iterable[Value], context: Context) -> Iterator[Record | Post]:
-    for line, value, problem in values:
+    for line, value, problem, is_part in values:
         if problem:
             yield context.broken(line, problem)
-        elif value is None or isinstance(value, str):
-            yield Post(value, context.source(line))
-        else:
+        elif not is_part or _chats(value) or _page_elements(value, context):
             yield from _records(value, line, context)
 
 
@@ -58,6 +87,9 @@ def _object_records(value: Json, line: int, context: Context, page: dict[str, Js
         if inner := _lists_of_posts(value, context):
             context.warn(f"the posts listed inside a post, under {inner[0]!r}, were not read.", line)
         yield Record(line, value)
+    elif chats := _chats(value):
+        for chat in chats:
+            yield from _turns(chat, line, context)
     elif (tweet := _wrapped_tweet(value)) is not None:
         yield Record(line, tweet if value.keys() == {"tweet"} else value, tweet)
     elif (rows := _dataframe_rows(value, context)) is not None:
@@ -73,6 +105,32 @@ def _object_records(value: Json, line: int, context: Context, page: dict[str, Js
         context.tally.notices += 1
     else:
         yield Record(line, value)
+
+
+def _chats(value: Json) -> list[Json]:
+    """The object, if it has a `messages` list; or the chats in Telegram's export of a whole account."""
+    lists = (dig(value, key, "list") for key in ("chats", "left_chats"))
+    chats = [value, *(chat for chats in lists if isinstance(chats, list) for chat in chats)]
+    return [chat for chat in chats if isinstance(dig(chat, "messages"), list)]
+
+
+def _turns(chat: Json, line: int, context: Context) -> Iterator[Record | Post]:
+    """A chat's messages, each with the id of its conversation."""
+    keys = {plain_name(key): key for key in chat}
+    id_key = next((keys[name] for name in _CONVERSATION_IDS if name in keys), None)
+    about = {} if id_key is None else {"conversation_id": chat[id_key]}
+    context.tally.notices += not chat["messages"]
+    for turn in chat["messages"]:
+        if isinstance(turn, str) and about:
+            yield Record(line, {**about, "text": turn}, conversation=about["conversation_id"])
+        elif not isinstance(turn, dict) or is_tweet(turn):
+            yield from _records(turn, line, context)
+        elif turn.get("type") == "service" and not turn.get("text"):  # Telegram's "Asha pinned a message"
+            context.tally.notices += 1
+        else:
+            # Meta leaves `content` out of a message that is only a picture.
+            blank = {"content": None} if "sender_name" in turn and not _has_text(turn, context) else {}
+            yield Record(line, turn | blank | about | turn, conversation=about.get("conversation_id"))
 
 
 def _is_text_key(key: str, context: Context, names: Sequence[str] = TEXT_NAMES) -> bool:

@@ -1,41 +1,35 @@
 """JSON in any layout, one value at a time: JSON Lines, indented objects, or one array of any size.
 
-Streaming parsers such as ijson stop at the first fault and know no line numbers. This one lets the
-standard decoder parse each record, and only finds where the next one starts.
+The standard decoder parses each record. ijson knows no line numbers, and stops at what real dumps hold:
+Python's NaN, a raw tab, or half an emoji at the end of a cut post.
 """
 
 import json
 import math
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-import msgspec
-
 from tameez.dumps.readers import limits
+from tameez.dumps.readers.decoding import whole_line_ends
 from tameez.dumps.writers.values import whole_characters
+from tameez.errors import TameezError
 
 # A comment line, or the code fence around JSON that was copied from a chat.
 COMMENT = r"(?:// |# )[^\r\n]{0,400}[\r\n]|```(?:jsonl?)?"
-_SPACE = re.compile(rf"(?:[\s,;\ufeff\x1a\x1e\0]+|{COMMENT})*+")
+_SPACE = re.compile(rf"(?:[\s,;:\ufeff\x1a\x1e\0]+|{COMMENT})*+")
 _LINE_END = re.compile(r"\r\n?|\n")
-_UNINDENTED_START = re.compile(r"[\r\n](?=[{\[])")
-_INDENTED_OBJECT = re.compile(r'\{[ \t]*[\r\n]\s*"|[^\r\n]*[\r\n]+[ \t]+"')
-_FURTHER_LINE = re.compile(r"[\r\n]\S")
+_INDENTED = re.compile(r'\{[ \t]*[\r\n]\s*"|[^\r\n]*[\r\n]+[ \t]+"')
 _ARRAY_A_LINE = re.compile(r"\[[^\r\n{]*\][\r\n]+\[")
-_PAGE_START = re.compile(r'\{\s*"(?:data|statuses|tweets|posts|results)"\s*:\s*\[\s*\{')
-_LIST_START = re.compile(r'\[\s*[{"]')
-_NEXT_OBJECT = re.compile(r'[,\r\n]\s{0,200}(?=\{\s*")')
-_KEY = re.compile(r'"((?:[^"\\]|\\.){0,200})"\s*:\s*')
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _LOOK_AHEAD = 512
+_CUT_OFF = "not valid JSON (it is cut off)"
 
 
 def _finite(number: str) -> float | None:
     return value if math.isfinite(value := float(number)) else None
 
 
-# Python and pandas write NaN for a missing value, and people leave raw tabs in strings.
 _DECODER = json.JSONDecoder(strict=False, parse_constant=_finite, parse_float=_finite)
 
 
@@ -43,95 +37,88 @@ class Value(NamedTuple):
     line: int
     value: Any
     problem: str | None = None
+    # An object that is too large to hold comes in parts, each a copy of it with one element of one list.
+    is_part: bool = False
 
 
 class _Broken(Exception):
     pass
 
 
-def json_values(pieces: Iterator[str]) -> Iterator[Value]:
-    """Each top-level value, or each element where that is an array. A fault costs only its own record."""
-    return _Scanner(pieces).values()
+def json_values(pieces: Iterable[str]) -> Iterator[Value]:
+    """Each top-level value, or each element where that is an array.
+
+    A broken line of JSON Lines costs only itself. In other JSON nothing marks where the next record starts,
+    so a fault raises TameezError, unless the file merely ends too early.
+    """
+    return _Scanner(whole_line_ends(pieces)).values()
 
 
 class _Scanner:
     def __init__(self, pieces: Iterator[str]) -> None:
         self._pieces = pieces
-        self._text = ""
-        self._at = 0
-        self._line = 1
+        self._text, self._at, self._line = "", 0, 1
         self._ended = False
 
     def values(self) -> Iterator[Value]:
         one_a_line = False
-        while first := self._next_character(a_line_is_enough=True):
+        while first := self._next_character():
             if first == "[" and not one_a_line:
                 self._hold(_LOOK_AHEAD)
-            one_a_line = one_a_line or first == "{" or bool(_ARRAY_A_LINE.match(self._text, self._at))
-            if first == "[" and not one_a_line:
-                yield from self._elements()
-                continue
-            line = self._line
+                one_a_line = bool(_ARRAY_A_LINE.match(self._text, self._at))
+            is_array = first == "[" and not one_a_line
+            one_a_line = one_a_line or first == "{"
+            start = self._line
             try:
-                yield Value(line, self._take())
+                yield from self._elements() if is_array else self._value()
             except _Broken as error:
-                yield from self._salvage(first, line, str(error))
+                self._hold(_LOOK_AHEAD)
+                in_a_line = not (is_array or self._line > start or _INDENTED.match(self._text, self._at))
+                if not in_a_line and str(error) != _CUT_OFF:
+                    raise TameezError(
+                        f"The record that starts on line {self._line} cannot be read: {error}. "
+                        "Mend it, or save the posts as JSON Lines, where a broken record is only skipped."
+                    ) from None
+                yield Value(self._line, None, str(error))
+                if not in_a_line:
+                    return
+                self._skip_line()
 
-    def _salvage(self, first: str, line: int, problem: str) -> Iterator[Value]:
-        """Get past a top-level value that cannot be taken whole, keeping the records that it lists."""
-        self._hold(_LOOK_AHEAD)
-        is_indented = bool(_INDENTED_OBJECT.match(self._text, self._at))
-        if first == "[" and problem == limits.TOO_LARGE:
-            yield from self._elements()
+    def _value(self) -> Iterator[Value]:
+        try:
+            value = Value(self._line, self._take())
+        except _Broken as error:
+            first = self._next_character()
+            if str(error) != limits.TOO_LARGE or first not in "[{":
+                raise
+        else:
+            yield value
             return
-        is_whole_file = line == 1 and self._ended and not _FURTHER_LINE.search(self._text, self._at)
-        is_page = (is_indented or is_whole_file) and _PAGE_START.match(self._text, self._at)
-        if is_page or (first == "{" and problem == limits.TOO_LARGE):
-            streamed = yield from self._members()
-            if streamed:
-                return
-        yield Value(line, None, problem)
-        self._skip_past(_UNINDENTED_START if is_indented else _LINE_END)
+        yield from self._elements() if first == "[" else self._parts()
 
     def _elements(self) -> Iterator[Value]:
         self._at += 1
-        keys: set[str] = set()
-        while (first := self._next_character()) != "]":
-            line = self._line
-            if not first:
-                yield Value(line, None, "the file ends before its JSON array does, so it may be cut off")
-                return
-            try:
-                value = self._take()
-            except _Broken as error:
-                yield Value(line, None, str(error))
-                if not self._skip_to_element(keys):
-                    return
-                continue
-            if isinstance(value, dict):
-                keys = set(value)
-            yield Value(line, value)
+        while self._next_character() != "]":
+            yield from self._value()
         self._at += 1
 
-    def _members(self) -> Generator[Value, None, bool]:
-        """Stream the lists in an object such as {"data": [...]}. Return whether that reached its end."""
+    def _parts(self) -> Iterator[Value]:
+        """Stream the lists in an object such as {"data": [...]}, or a whole chat."""
         self._at += 1
-        streamed = False
-        while self._next_character() == '"' and (key := _KEY.match(self._text, self._at)):
-            self._move_to(key.end())
-            is_list = self._next_character() == "[" and _LIST_START.match(self._text, self._at)
-            if is_list and key[1] not in ("errors", "matching_rules"):
-                streamed = True
-                for element in self._elements():
-                    yield element._replace(value={key[1]: [element.value]})
-                continue
-            try:
-                self._take()
-            except _Broken:
-                return False
-        last = self._next_character()
-        self._at += last == "}"
-        return streamed and last in ("}", "")
+        about: dict[str, Any] = {}
+        has_lists = False
+        while self._next_character() != "}":
+            key = str(self._take())
+            is_list = self._next_character() == "["
+            for part in self._elements() if is_list else self._value():
+                has_lists = has_lists or is_list or part.is_part
+                if is_list or isinstance(part.value, dict):
+                    yield Value(part.line, about | {key: [part.value] if is_list else part.value}, None, True)
+                elif key in ("id", "conversation_id"):
+                    about[key] = part.value
+        if not has_lists:
+            raise _Broken(limits.TOO_LARGE)
+        self._at += 1
 
     def _take(self) -> Any:
         """Parse the value that starts here and move past it."""
@@ -140,46 +127,32 @@ class _Scanner:
                 value, end = _DECODER.raw_decode(self._text, self._at)
                 break
             except json.JSONDecodeError as error:
-                ran_out = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 12
-                held = len(self._text) - self._at
-                if ran_out and held > limits.MAX_RECORD:
+                is_open = error.msg.startswith("Unterminated")
+                if self._ended and (is_open or error.pos == len(self._text)):
+                    raise _Broken(_CUT_OFF) from None
+                if self._ended or not (is_open or error.pos > len(self._text) - 12):
+                    raise _Broken(f"not valid JSON ({error.msg.removesuffix(' at')})") from None
+                if (held := len(self._text) - self._at) > limits.MAX_RECORD:
                     raise _Broken(limits.TOO_LARGE) from None
-                if not ran_out or self._ended:
-                    is_cut = error.msg.startswith("Unterminated") or error.pos == len(self._text)
-                    reason = "it is cut off" if is_cut else error.msg.removesuffix(" at")
-                    raise _Broken(f"not valid JSON ({reason})") from None
-                self._hold(min(2 * held, limits.MAX_RECORD + 1), a_line_is_enough=not self._holds_a_line())
+                self._hold(min(2 * held, limits.MAX_RECORD) + 1, a_line_is_enough=not self._holds_a_line())
             except RecursionError:
                 raise _Broken(limits.TOO_DEEP) from None
             except ValueError:
                 raise _Broken("not valid JSON (a number has thousands of digits)") from None
         text, start = self._text, self._at
-        brackets = text.count("{", start, end) + text.count("[", start, end)
-        if brackets > limits.MAX_NESTING and _is_too_deep(value):
-            raise _Broken(limits.TOO_DEEP)
-        if _SURROGATE_ESCAPE.search(text, start, end):
-            value = _with_whole_characters(value)
+        if text.count("{", start, end) + text.count("[", start, end) > limits.MAX_NESTING:
+            _check_depth(value)
+        if _SURROGATE_ESCAPE.search(text, start, end):  # Half an emoji could not be written as UTF-8.
+            dumped = json.dumps(value, ensure_ascii=False)
+            value = value if (whole := whole_characters(dumped)) == dumped else json.loads(whole)
         self._move_to(end)
         return value
 
-    def _skip_to_element(self, keys: set[str]) -> bool:
-        """Move to the next object that is like the array's others, and not just part of the broken one."""
-        first_keys = set(_KEY.findall(self._text, self._at, self._at + _LOOK_AHEAD)[:2])
-        like = keys or first_keys
-        self._at += 1
-        while self._skip_past(_NEXT_OBJECT):
-            self._hold(_LOOK_AHEAD)
-            # A look at the first keys is enough, and lets a second broken record be reported as its own.
-            found = _KEY.findall(self._text, self._at, self._at + _LOOK_AHEAD)[: min(2, len(like))]
-            if like.issuperset(found):
-                return True
-        return False
-
-    def _next_character(self, a_line_is_enough: bool = False) -> str:
-        """On an open pipe, what follows a whole line may be long in coming."""
+    def _next_character(self) -> str:
+        """Move past blanks and separators. On an open pipe, what follows a line may be long in coming."""
         while True:
-            if len(self._text) - self._at < _LOOK_AHEAD and not (a_line_is_enough and self._holds_a_line()):
-                self._hold(_LOOK_AHEAD, a_line_is_enough)
+            if len(self._text) - self._at < _LOOK_AHEAD and not self._holds_a_line():
+                self._hold(_LOOK_AHEAD, a_line_is_enough=True)
             end = len(self._text)
             if end - self._at < _LOOK_AHEAD and not self._ended:
                 end = self._text.rfind("\n") + 1  # The line after may stop inside a code fence.
@@ -191,21 +164,14 @@ class _Scanner:
     def _holds_a_line(self) -> bool:
         return self._text.find("\n", self._at) >= 0
 
-    def _skip_past(self, pattern: re.Pattern[str]) -> bool:
-        while not (match := pattern.search(self._text, self._at)):
-            if self._ended:
-                self._move_to(len(self._text))
-                return False
-            self._move_to(max(self._at, len(self._text) - _LOOK_AHEAD))
-            self._hold(2 * _LOOK_AHEAD)
-        self._move_to(match.end())
-        return True
+    def _skip_line(self) -> None:
+        while not (end := _LINE_END.search(self._text, self._at)) and not self._ended:
+            self._at = len(self._text)
+            self._hold(1)
+        self._move_to(end.end() if end else len(self._text))
 
     def _move_to(self, end: int) -> None:
-        text, start = self._text, self._at
-        self._line += text.count("\n", start, end)
-        if text.find("\r", start, end) >= 0:
-            self._line += text.count("\r", start, end) - text.count("\r\n", start, end + 1)
+        self._line += len(_LINE_END.findall(self._text, self._at, end))
         self._at = end
 
     def _hold(self, size: int, a_line_is_enough: bool = False) -> None:
@@ -214,34 +180,19 @@ class _Scanner:
         if held >= size or self._ended:
             return
         parts = [self._text[self._at :]]
-        while (held < size or parts[-1].endswith("\r")) and not self._ended:
+        while held < size and not self._ended:
             parts.append(next(self._pieces, ""))
             held += len(parts[-1])
             self._ended = not parts[-1]
-            if held > size + (1 << 20) or (a_line_is_enough and _ends_a_line(parts[-1])):
+            if a_line_is_enough and "\n" in parts[-1]:
                 break
         self._text, self._at = "".join(parts), 0
 
 
-def _ends_a_line(piece: str) -> bool:
-    """Half of a CRLF would be counted as a line of its own."""
-    return "\n" in piece and not piece.endswith("\r")
-
-
-def _is_too_deep(value: Any) -> bool:
+def _check_depth(value: Any) -> None:
     level = [value] if isinstance(value, dict | list) else []
     for _ in range(limits.MAX_NESTING):
         children = (parent.values() if isinstance(parent, dict) else parent for parent in level)
         level = [child for group in children for child in group if type(child) in (dict, list)]
-        if not level:
-            return False
-    return True
-
-
-def _with_whole_characters(value: Any) -> Any:
-    """Replace half an emoji, as a cut post can end in. It could not be written as UTF-8."""
-    try:
-        msgspec.json.encode(value)
-    except UnicodeEncodeError:
-        return json.loads(whole_characters(json.dumps(value, ensure_ascii=False)))
-    return value
+    if level:
+        raise _Broken(limits.TOO_DEEP)

@@ -8,9 +8,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from tameez.dumps.columns import ID_NAMES, TEXT_NAMES, is_figure, plain_name
+from tameez.dumps.cells import is_figure
+from tameez.dumps.columns import ID_NAMES, TEXT_NAMES, plain_name
 from tameez.dumps.readers.context import Context
-from tameez.dumps.readers.delimited import Dialect, Row, delimited_rows
+from tameez.dumps.readers.delimited import UNCLOSED, Dialect, Row, delimited_rows
 from tameez.dumps.readers.headers import column, filled, guessed_header, is_name, named_header
 
 _DELIMITERS = "\t,;|"
@@ -83,6 +84,9 @@ def _layout(lines: list[str | None], delimiter: str, is_declared: bool, context:
     dialect = replace(dialect, width=width)
     header_line = rows[header[0]].line if header else None
     data = [row for row in _rows(lines, dialect) if row.line > (header_line or 0)]
+    if header and header[1]:  # The sample may end inside a quoted cell, whose lines are no rows.
+        unclosed = [row.line for row in delimited_rows(lines, dialect) if row.problem == UNCLOSED]
+        data = [row for row in data if not unclosed or row.line < unclosed[-1]]
     agreeing = [row for row in data if len(row.cells) >= width and not filled(row.cells[width:])]
     share = len(agreeing) / len(data) if data else 1.0
     if header and header[1]:

@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
-from tameez.dumps.columns import ID_NAMES, TEXT_NAMES, find_columns, first_text, plain_name, text_columns
+from tameez.dumps.columns import (
+    ID_NAMES,
+    TEXT_NAMES,
+    asked_for,
+    find_columns,
+    first_text,
+    fuller_first,
+    plain_name,
+)
 from tameez.dumps.post import Post
 from tameez.dumps.readers import tweets
 from tameez.dumps.readers.context import Context, Record
@@ -26,6 +34,8 @@ class Columns:
     # Names to try in a record that lacks the column.
     other_names: Sequence[str]
     is_twarc_csv: bool = False
+    # Every text column, where there is more than one.
+    several: Sequence[str] = ()
 
 
 def pick_posts(records: Iterable[Record | Post], context: Context) -> Iterator[Post]:
@@ -42,12 +52,17 @@ def _json_columns(sample: list[Record], context: Context) -> Columns:
     usual = Columns(text, context.id_column or "id", [text], () if context.text_column else TEXT_NAMES)
     is_known = context.text_column is None and any(record.tweet for record in sample)
     if not sample or (is_known and context.id_column is None):
-        return usual
-    rows = [_flattened(record.fields) for record in sample]
+        return replace(usual, several=context.text_columns if len(context.text_columns) > 1 else ())
+    rows = [
+        {
+            name: _joined(cell) if name in TEXT_NAMES else cell
+            for name, cell in _flattened(record.fields).items()
+        }
+        for record in sample
+    ]
     names = list(dict.fromkeys(chain(*rows)))
     if is_known:
-        _, post_id = find_columns(names, [], text_column=names[0], id_column=context.id_column)
-        return replace(usual, id=post_id)
+        return replace(usual, id=asked_for(context.id_column or "", names, "--id-column"))
     if context.text_column is None:
         # `text` in some records and `tweet` in the others is one column, and no cause for doubt.
         named = [name for name in names if plain_name(name) in TEXT_NAMES]
@@ -68,33 +83,59 @@ def take_sample(records: Iterator[Any]) -> list[Any]:
 
 
 def choose_columns(names: list[str], rows: list[dict[str, Any]], context: Context) -> Columns:
-    text, post_id = find_columns(names, rows, text_column=context.text_column, id_column=context.id_column)
-    texts: Sequence[str] = [text]
-    other_names: Sequence[str] = ()
-    if context.text_column is None and plain_name(text) not in TEXT_NAMES and len(names) > 1:
-        context.warn(f"the posts were taken from column {text!r}. If that is wrong, give --text-column.")
-    if context.text_column is None and plain_name(text) in TEXT_NAMES:
-        texts, other_names = text_columns(text, names), TEXT_NAMES
+    text, post_id, several, doubt = find_columns(
+        names, rows, text_column=context.text_columns, id_column=context.id_column
+    )
+    if doubt:
+        context.warn(f"{doubt} If that is wrong, give --text-column.")
+    by_name = context.text_column is None and plain_name(text) in TEXT_NAMES
+    texts, other_names = (fuller_first(text, names), TEXT_NAMES) if by_name else ([text], ())
     is_twarc_csv = not _TWARC_COLUMNS.isdisjoint(names) and not text.startswith("tameez_")
-    return Columns(text, post_id, texts, other_names, is_twarc_csv)
+    return Columns(text, post_id, texts, other_names, is_twarc_csv, several)
 
 
 def pick_post(record: Record, columns: Columns, context: Context) -> Post:
-    fields, source = record.fields, context.source(record.line)
-    if record.tweet is not None and columns.text in tweets.TEXT_FIELDS:
-        text_field = next((name for name in tweets.TEXT_FIELDS if fields.get(name) is not None), None)
-        text = tweets.whole_text(record.tweet, record.page)
-    else:
-        text_field, text = _text_of(fields, columns)
+    text_field, text, problem = _text_in(record, columns)
     id_field, post_id = _id_of(record, columns, context)
-    problem = None
+    if post_id is None:
+        post_id = id_text(record.conversation)
+    texts = {}
+    for name in columns.several:
+        alone = Columns(name, None, [name], (), columns.is_twarc_csv)
+        texts[name] = text if name == columns.text else _text_in(record, alone)[1]
+    if text_field is None and any(texts.values()):  # A link on Reddit has a title and no body.
+        problem = None
+    source = context.source(record.line)
+    return Post(
+        text, source, post_id, record.fields, problem, text_field, id_field, texts={} if problem else texts
+    )
+
+
+def _text_in(record: Record, columns: Columns) -> tuple[str | None, str | None, str | None]:
+    """The key that holds the text, the text, and the problem if it has none."""
+    fields = record.fields
+    if record.tweet is not None and columns.text in tweets.TEXT_FIELDS:
+        key = next((name for name in tweets.TEXT_FIELDS if fields.get(name) is not None), None)
+        return key, tweets.whole_text(record.tweet, record.page), None
+    whole = first_text(map(fields.get, columns.texts)) if len(columns.texts) > 1 else None
+    key, text = (columns.text, whole) if whole else _find(fields, columns.text, columns.other_names)
+    text = _joined(text)
     if text is _MISSING:
-        text, problem = None, f"the record has no field {columns.text!r}"
-    elif isinstance(text, dict | list):
-        text, problem = None, "the record's text is a list or an object"
-    elif text is not None and not isinstance(text, str):
-        text = None if text != text else str(text)
-    return Post(text, source, post_id, fields, problem, text_field, id_field)
+        return key, None, f"the record has no field {columns.text!r}"
+    if isinstance(text, dict | list):
+        return key, None, "the record's text is a list or an object"
+    if columns.is_twarc_csv and isinstance(text, str):
+        text = tweets.unescape(text.replace("\\n", "\n"))
+    return key, None if text is None or text != text else str(text), None
+
+
+def _joined(value: Any) -> Any:
+    """Text in parts: Telegram's runs of formatting, or a chat API's blocks of text and pictures."""
+    if not isinstance(value, list) or not any(isinstance(part, dict) and "type" in part for part in value):
+        return value
+    parts = [part.get("text") if isinstance(part, dict) else part for part in value]
+    are_blocks = any(tweets.dig(part, "type") in ("text", "input_text", "output_text") for part in value)
+    return ("\n" if are_blocks else "").join(part for part in parts if isinstance(part, str))
 
 
 def id_text(value: Any) -> str | None:
@@ -106,14 +147,6 @@ def id_text(value: Any) -> str | None:
             return None
         value = int(value) if value.is_integer() and abs(value) < 2**53 else f"{value:.16g}"
     return None if value is None else str(value).strip() or None
-
-
-def _text_of(fields: dict[str, Any], columns: Columns) -> tuple[str | None, Any]:
-    whole = first_text(map(fields.get, columns.texts)) if len(columns.texts) > 1 else None
-    name, text = (columns.text, whole) if whole else _find(fields, columns.text, columns.other_names)
-    if columns.is_twarc_csv and isinstance(text, str):
-        text = tweets.unescape(text.replace("\\n", "\n"))
-    return name, text
 
 
 def _id_of(record: Record, columns: Columns, context: Context) -> tuple[str | None, str | None]:

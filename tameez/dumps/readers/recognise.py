@@ -1,6 +1,5 @@
-"""Tell from a file's first bytes what it is, and hand it to its reader."""
+"""Unpack a file, and hand what it holds to the reader of its format."""
 
-import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,51 +7,28 @@ from functools import partial
 
 from tameez.dumps.post import Post
 from tameez.dumps.readers import limits
-from tameez.dumps.readers.archive import NoteFiles
 from tameez.dumps.readers.context import Context
 from tameez.dumps.readers.files import choose_files, notes_beside
+from tameez.dumps.readers.formats import FORMATS
+from tameez.dumps.readers.source import Source
 from tameez.dumps.readers.streams import Stream, seekable, unpacked
-from tameez.dumps.readers.text_files import text_posts
 from tameez.errors import TameezError
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_PARQUET = re.compile(rb"PAR1[\x00-\x08\x15-\x1f]")
 _UNPACK = "Unpack it and give the folder"
-_NOT_READ = [
-    (rb"\xd0\xcf\x11\xe0", "an old or password-protected Office file. Save it as .xlsx or CSV"),
-    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", "an image. Judge it with `tameez memes`, or give text"),
-    (rb"%PDF-\d", "a PDF. Export the posts as text, CSV or JSON"),
-    (rb"SQLite format 3\x00", "an SQLite database. Export the table of posts as CSV"),
-    (rb"ARROW1\x00|FEA1\x00", "an Arrow or Feather file. Save it as Parquet"),
-    (rb"\x80[\x02-\x05][\x95c}\](]", "a pickle, which is not safe to open. Save the posts as Parquet or CSV"),
-    (rb"7z\xbc\xaf|Rar!\x1a", f"a 7z or RAR archive. {_UNPACK}"),
-    (rb".{257}ustar(?:\x00| +\x00)", f"a tar archive. {_UNPACK}"),
-]
 
 
-def read_posts(stream: Stream, context: Context, notes: NoteFiles) -> Iterator[Post]:
+def read_posts(stream: Stream, context: Context) -> Iterator[Post]:
     if context.layers > limits.MAX_LAYERS:
         raise TameezError(f"It is packed over the limit of {limits.MAX_LAYERS} layers deep. Unpack it first.")
-    start = stream.peek(300)
     if (inner := unpacked(stream)) is not None:
-        yield from read_posts(inner, replace(context, layers=context.layers + 1), notes)
-    elif start.startswith(_ZIP):
-        yield from _zip_posts(stream, context)
-    elif _PARQUET.match(start):
-        from tameez.dumps.readers.parquet import parquet_posts  # Importing pyarrow is slow.
-
-        with seekable(stream) as file:
-            yield from parquet_posts(file, context)
-    else:
-        for magic, advice in _NOT_READ:
-            if re.match(magic, start, re.DOTALL):
-                raise TameezError(f"It is {advice}.")
-        yield from _text_to_its_end(stream, context, notes)
+        return read_posts(inner, replace(context, layers=context.layers + 1))
+    return _zip_posts(stream, context) if stream.peek(4) in _ZIP else _file_posts(stream, context)
 
 
-def _text_to_its_end(stream: Stream, context: Context, notes: NoteFiles) -> Iterator[Post]:
-    any_read = False
-    for post in text_posts(stream, context, notes):
+def _file_posts(stream: Stream, context: Context) -> Iterator[Post]:
+    source, any_read = Source(stream, context), False
+    for post in next(each for each in FORMATS if each.matches(source)).read(source):
         any_read = True
         yield post
     if stream.damage and not any_read:
@@ -80,7 +56,7 @@ def _zip_posts(stream: Stream, context: Context) -> Iterator[Post]:
                 from tameez.dumps.readers.excel import excel_posts  # Importing openpyxl is slow.
 
                 _check(list(entries.values()))
-                yield from excel_posts(package, context)
+                yield from excel_posts(file, context)
             elif "[Content_Types].xml" in entries or "mimetype" in entries:
                 raise TameezError("It is a document that cannot be read here. Save it as .xlsx, CSV or text.")
             else:
@@ -109,7 +85,7 @@ def _member_posts(
         context.tally.fraction = partial(_fraction, done, stream, total)
         inside = replace(context, name=f"{context.name}/{name}", layers=context.layers + 1)
         try:
-            yield from read_posts(stream, inside, partial(notes, name))
+            yield from read_posts(stream, replace(inside, notes=partial(notes, name)))
         except TameezError as error:
             raise TameezError(f"In {name!r}: {error}") from error
         done += entries[name].file_size

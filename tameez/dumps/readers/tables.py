@@ -1,16 +1,19 @@
 """The rows of a CSV file or a sheet as posts."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from tameez.dumps.columns import is_figure, unnamed_column
+from tameez.dumps.cells import is_figure, is_prose
+from tameez.dumps.columns import plain_name, unnamed_column
 from tameez.dumps.post import Post
 from tameez.dumps.readers.context import Context, Record
 from tameez.dumps.readers.delimited import Row
-from tameez.dumps.readers.headers import column, filled
+from tameez.dumps.readers.headers import column, filled, is_second_header
 from tameez.dumps.readers.picking import choose_columns, pick_post, take_sample
 from tameez.dumps.writers.delimited import without_guard
+from tameez.errors import TameezError
 
 
 def table_posts(
@@ -19,11 +22,20 @@ def table_posts(
     """Give `delimiter` for text, where a row of the wrong width means that its cells have shifted."""
     rows = iter(rows)
     header = None if header_line is None else _take_header(rows, header_line, context)
-    rows = (row for row in rows if row.problem or _holds_data(row, header, width, context))
-    sample: list[Row] = take_sample(rows)
-    table = _Table(header, width, sample, delimiter, context)
-    for row in chain(sample, rows):
-        yield table.post(row)
+    headers: list[Row] = []
+    section = _section(rows, header, width, context, headers)
+    table = _Table(header, width, sample := take_sample(section), delimiter, context)
+    yield from map(table.post, chain(sample, section))
+    if header and context.text_columns:  # A column that was given by its position may have moved.
+        context = replace(context, text_columns=tuple(table.columns.several or [table.columns.text]))
+    while headers:
+        line, header, _ = headers.pop()
+        section = _section(rows, header, len(header), context, headers)
+        try:
+            table = _Table(header, len(header), sample := take_sample(section), delimiter, context)
+        except TameezError as error:
+            raise TameezError(f"Line {line} starts another table. {error}") from error
+        yield from map(table.post, chain(sample, section))
 
 
 def _take_header(rows: Iterator[Row], header_line: int, context: Context) -> list[Any]:
@@ -36,14 +48,22 @@ def _take_header(rows: Iterator[Row], header_line: int, context: Context) -> lis
     return []
 
 
-def _holds_data(row: Row, header: list[Any] | None, width: int, context: Context) -> bool:
-    cells = row.cells
-    if width == 1:  # An empty line has no cells, but pandas writes "" for a post that is missing.
-        return bool(cells)
-    if cells == header:  # Files that were joined repeat their header.
-        context.tally.notices += 1
-        return False
-    return any(cell.strip() if isinstance(cell, str) else cell is not None for cell in cells)
+def _section(
+    rows: Iterator[Row], header: list[Any] | None, width: int, context: Context, headers: list[Row]
+) -> Iterator[Row]:
+    """The rows with data, up to a different header, which is added to `headers`."""
+    names = set(map(plain_name, filled(header or ())))
+    for row in rows:
+        if row.problem or (width == 1 and row.cells):  # pandas writes "" for a post that is missing.
+            yield row
+        elif row.cells == header:
+            context.tally.notices += 1
+        elif is_second_header(row.cells, names):
+            context.tally.notices += 1
+            headers.append(row)
+            return
+        elif any(cell.strip() if isinstance(cell, str) else cell is not None for cell in row.cells):
+            yield row
 
 
 class _Table:
@@ -51,35 +71,42 @@ class _Table:
         self, header: list[Any] | None, width: int, sample: list[Row], delimiter: str | None, context: Context
     ) -> None:
         self._delimiter, self._context = delimiter, context
-        whole = [row.cells for row in sample if not row.problem and not self._has_shifted(row.cells, width)]
+        rows = [row.cells for row in sample]
         self._names = _column_names(header, width)
         # A column with neither name nor values is only a trailing delimiter or a margin.
         self._spare = [
             name
             for index, name in enumerate(self._names)
-            if width > 1 and not column([header or [], *(row.cells for row in sample)], index)
+            if width > 1 and not column([header or [], *rows], index)
         ]
+        # Excel widens the header over whatever has spilt past it, so the true table may end sooner.
+        self._end = width
+        while header and self._end > 1 and _is_overflow(header, rows, self._end - 1):
+            self._end -= 1
+        whole = [row.cells for row in sample if not row.problem and not self._has_shifted(row.cells)]
         self._figures = [
             index for index in range(width) if (cells := column(whole, index)) and all(map(is_figure, cells))
         ]
-        names = [name for name in self._names if name not in self._spare] or self._names
-        usable = whole or [row.cells for row in sample]
-        self._columns = choose_columns(names, [self._fields(cells) for cells in usable], context)
-        self._text_index = self._names.index(self._columns.text)
-        self._text_is_last = self._columns.text == names[-1]
+        names = [name for name in self._names[: self._end] if name not in self._spare] or self._names
+        if context.text_columns or context.id_column:
+            names += [name for name in self._names[self._end :] if name not in self._spare]
+        self.columns = choose_columns(names, [self._fields(cells) for cells in whole or rows], context)
+        self._text = max(map(self._names.index, self.columns.several or [self.columns.text]))
+        self._end = max(self._end, self._text + 1)
         self._is_our_csv = delimiter is not None and "tameez_status" in names
+        beside = column(rows, self._text + 1)
+        self._figures_beside = 2 * sum(map(is_figure, beside)) >= len(beside) > 1
+        self._tokens_beside = 2 * sum(map(is_prose, beside)) <= len(beside) > 1
 
     def post(self, row: Row) -> Post:
-        cells, problem, width = row.cells, row.problem, len(self._names)
-        if not problem and self._delimiter and (len(cells) != width or (self._spare and cells[-1].strip())):
-            cells, problem = self._mended(row, self._delimiter)
+        cells, problem = (row.cells, row.problem) if row.problem else self._mended(row)
         fields = self._fields(list(map(without_guard, cells)) if self._is_our_csv else cells)
         if problem:
             return self._context.broken(row.line, problem, fields)
-        return pick_post(Record(row.line, fields), self._columns, self._context)
+        return pick_post(Record(row.line, fields), self.columns, self._context)
 
-    def _has_shifted(self, cells: list[Any], width: int) -> bool:
-        return self._delimiter is not None and (len(cells) < width or bool(filled(cells[width:])))
+    def _has_shifted(self, cells: list[Any]) -> bool:
+        return self._delimiter is not None and (len(cells) < self._end or bool(filled(cells[self._end :])))
 
     def _fields(self, cells: list[Any]) -> dict[str, Any]:
         fields = dict(zip(self._names, cells, strict=False))
@@ -92,25 +119,72 @@ class _Table:
                 del fields[name]
         return fields
 
-    def _mended(self, row: Row, delimiter: str) -> tuple[list[Any], str | None]:
-        """The cells of a row of the wrong width where only one reading is likely, else the problem."""
-        cells, width, text = row.cells, len(self._names), self._text_index
-        if width == 1:
+    def _mended(self, row: Row) -> tuple[list[Any], str | None]:
+        """The cells of a row, put right where only one reading is likely; else the problem."""
+        cells, width, text, delimiter = row.cells, len(self._names), self._text, self._delimiter
+        warn = self._context.warn
+        if width == 1 and delimiter:
             return [delimiter.join(cells)], None
-        if len(cells) >= width and not filled(cells[width:]):
-            return cells[:width], None
-        if len(cells) > width and self._text_is_last and self._fits(cells[:text]):
-            self._context.warn(f"a post holds {delimiter!r} without quotes; it was kept whole.", row.line)
-            return [*cells[:text], delimiter.join(cells[text:])], None
-        if text < len(cells) < width and self._fits(cells):
-            if any(name not in self._spare for name in self._names[len(cells) :]):
-                self._context.warn("a row lacks its last cells; they were left empty.", row.line)
-            return cells, None
-        return cells, f"the row has {len(cells)} cell(s) where the table has {width}"
+        if (end := self._end_of_post(cells)) > text + 1:
+            whole = [
+                *cells[:text],
+                (delimiter or ",").join(str(c or "") for c in cells[text:end]),
+                *cells[end:],
+            ]
+            if self._fits(whole):
+                warn("a post spills into the next cell; it was kept whole.", row.line)
+                cells = whole + [""] * (self._end - len(whole))
+        if delimiter and (filled(cells[width:]) or (len(cells) < self._end and not self._is_short(cells))):
+            return row.cells, f"the row has {len(row.cells)} cell(s) where the table has {width}"
+        if delimiter and len(cells) < self._end:
+            warn("a row lacks its last cells; they were left empty.", row.line)
+        unread = cells[self._end :] + cells[text + 1 : text + 2] * self._figures_beside
+        if any(map(is_prose, filled(unread))) or (filled(cells[self._end :]) and not self._fits(cells)):
+            warn("words stand outside the text column, and were not judged. A post may have spilt.", row.line)
+        return cells[:width] if delimiter else cells, None
 
-    def _fits(self, cells: list[str]) -> bool:
+    def _end_of_post(self, cells: list[Any]) -> int:
+        """The index after a post's last cell. An unquoted comma splits a post, mostly before a space."""
+        end = self._text + 1
+        beyond = [index for index in range(self._end, len(cells)) if filled([cells[index]])]
+        if beyond and end == self._end:
+            # In a column with no name, a number or a tick beside a post is someone's note.
+            is_note = (
+                beyond[-1] < len(self._names) and sum(map(str.isalpha, "".join(filled(cells[end:])))) < 2
+            )
+            is_apart = self._delimiter is None and beyond[0] > end
+            return end if is_note or is_apart else beyond[-1] + 1
+        while end < len(cells) and _follows_a_comma(cells[end]):
+            is_surplus = bool(beyond) and end - self._text <= beyond[-1] + 1 - self._end
+            if not (is_surplus or self._figures_beside or (self._tokens_beside and is_prose(cells[end]))):
+                break
+            end += 1
+        return end
+
+    def _is_short(self, cells: list[Any]) -> bool:
+        return self._text < len(cells) and self._fits(cells)
+
+    def _fits(self, cells: list[Any]) -> bool:
         """Whether the cells hold numbers and dates where the other rows do."""
-        return all(is_figure(cell) for index in self._figures for cell in filled(cells[index : index + 1]))
+        figures = (
+            cell
+            for index in self._figures
+            if index != self._text
+            for cell in filled(cells[index : index + 1])
+        )
+        return all(map(is_figure, figures))
+
+
+def _follows_a_comma(cell: Any) -> bool:
+    return (
+        isinstance(cell, str) and cell.startswith(" ") and any(map(str.isalpha, cell)) and not is_figure(cell)
+    )
+
+
+def _is_overflow(header: list[Any], rows: list[list[Any]], index: int) -> bool:
+    """Whether a column has no name, and is mostly empty or holds what followed a comma."""
+    own = [row[index] for row in rows if index < len(row) and not _follows_a_comma(row[index])]
+    return not filled(header[index : index + 1]) and len(filled(own)) < 0.8 * max(1, len(rows))
 
 
 def _column_names(header: list[Any] | None, width: int) -> list[str]:

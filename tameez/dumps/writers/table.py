@@ -20,6 +20,8 @@ class Column:
     name: str
     kind: str = "text"
     is_post: bool = False
+    # The type that the column had in a Parquet input.
+    arrow_type: Any = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +38,16 @@ class InputColumns:
     def __init__(self) -> None:
         self._kinds: dict[str, set[str]] = {}
         self._post_columns: set[str | None] = set()
+        self._schemas: list[Mapping[str, Any]] = []
+        self._untyped: set[str] = set()
 
-    def add(self, fields: Mapping[str, Any], text_field: str | None) -> None:
+    def add(
+        self, fields: Mapping[str, Any], text_field: str | None, types: Mapping[str, Any] | None = None
+    ) -> None:
         self._post_columns.add(text_field)
+        if types and not (self._schemas and self._schemas[-1] == types):
+            self._schemas.append(types)
+        self._untyped.update(fields.keys() - (types or {}).keys())
         for name, value in fields.items():
             kinds = self._kinds.setdefault(name, set())
             if value is not None:
@@ -51,9 +60,14 @@ class InputColumns:
 
     def columns(self) -> list[Column]:
         return [
-            Column(name, _common_kind(kinds), name in self._post_columns)
+            Column(name, _common_kind(kinds), name in self._post_columns, self._arrow_type(name))
             for name, kinds in self._kinds.items()
         ]
+
+    def _arrow_type(self, name: str) -> Any:
+        """The type on which all inputs with the column agree."""
+        types = {schema[name] for schema in self._schemas if name in schema}
+        return types.pop() if len(types) == 1 and name not in self._untyped else None
 
 
 def kind_of(value: Any) -> str:

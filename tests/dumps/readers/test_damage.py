@@ -6,7 +6,7 @@ import pytest
     [
         ("1,??? ???? ?? @someone", "question marks"),
         ("1,?????? ??????", "question marks"),
-        ("1," + "नमस्ते".encode().decode("cp1252", "replace"), "garbled"),
+        ("1,caf\ufffd", "cut in two"),
         ("1,RT @someone: this goes on and…", "cut short"),
         ("1.23457E+18,hello", "rounded"),
         ("1790123456789010000,hello", "rounded"),

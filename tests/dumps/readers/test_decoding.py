@@ -14,7 +14,7 @@ def test_lines_do_not_depend_on_where_the_pieces_end(pieces):
     assert list(split_lines(pieces)) == "".join(pieces).splitlines(keepends=True)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_hindi_in_every_unicode_encoding(read, encoding):
     result = read("आप कैसे हैं\r\nठीक हूँ 😀\r\n".encode(encoding))
     assert (result.texts, result.warnings) == (["आप कैसे हैं", "ठीक हूँ 😀"], [])
@@ -30,13 +30,27 @@ def test_windows_1252(read):
 def test_a_stray_byte_late_in_a_large_file_harms_nothing_else(read):
     hindi = "नमस्ते दुनिया\n".encode()
     result = read(hindi * 5000 + b"caf\xe9\n" + "कटा".encode()[:-1] + b"\n" + hindi)
-    assert result.texts == ["नमस्ते दुनिया"] * 5000 + ["café", "कट\ufffd", "नमस्ते दुनिया"]
+    assert result.texts == ["नमस्ते दुनिया"] * 5000 + ["caf\ufffd", "कट\ufffd", "नमस्ते दुनिया"]
     assert len(result.warnings) == 1
 
 
-@pytest.mark.parametrize(("text", "encoding"), [("привет всем", "cp1251"), ("こんにちは世界", "shift_jis")])
-def test_other_old_encodings_are_refused(read, text, encoding):
-    with pytest.raises(TameezError, match="Save it as UTF-8"):
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("ascii_bytes", [65_534, 65_535, 300_000])
+def test_the_first_accent_may_come_late(read, encoding, ascii_bytes):
+    assert read(f"{'a' * (ascii_bytes - 1)}\n“café”\n".encode(encoding)).texts[1] == "“café”"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("привет всем", "cp1251"),
+        ("こんにちは世界", "shift_jis"),
+        ("good day", "utf-16-le"),
+        ("आप कैसे हैं", "utf-16-be"),
+    ],
+)
+def test_other_encodings_are_refused(read, text, encoding):
+    with pytest.raises(TameezError, match="save it as UTF-8"):
         read(f"{text}\n{text}\n".encode(encoding))
 
 

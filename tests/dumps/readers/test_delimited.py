@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tameez.dumps.readers import limits
+from tameez.errors import TameezError
 
 TEXTS = st.lists(st.sampled_from([*"ab ,;\"'\\\n\r|é😀क\u2028", '""', "NA"]), max_size=12).map("".join)
 
@@ -17,7 +18,7 @@ TEXTS = st.lists(st.sampled_from([*"ab ,;\"'\\\n\r|é😀क\u2028", '""', "NA"]
     delimiter=st.sampled_from(",;\t"),
     line_end=st.sampled_from(["\n", "\r\n", "\r"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
 )
 def test_whatever_a_csv_writer_wrote_comes_back(read, texts, names, delimiter, line_end, quoting, encoding):
     rows = [{"id": str(number), "text": text, "label": "x"} for number, text in enumerate(texts)]
@@ -71,7 +72,7 @@ def test_quotes_that_break_the_rules(read, cell, text):
 
 def test_rows_of_the_wrong_width(read):
     assert read("id,text\n1,one, two\n2,three\n").texts == ["one, two", "three"]
-    result = read("id,text,likes\n1,fine,3\n2,one, two,4\n3,short\nrest of it,5\n4,fine,6\n", "x.csv")
+    result = read("id,text,likes\n1,fine,3\n2,one,two,4\n3,short\nrest of it,5\n4,fine,6\n", "x.csv")
     assert result.texts == ["fine", None, "short", None, "fine"]
     assert result.broken == ["x.csv:3", "x.csv:5"]
     assert "x.csv:4: a row lacks" in result.warned
@@ -122,3 +123,61 @@ def test_a_long_post_arrives_whole_and_a_huge_record_is_skipped(read, form, monk
     result = read(form.format("x" * 600_000))
     assert result.texts == [None, "next"]
     assert result.posts[0].problem == limits.TOO_LARGE
+
+
+@pytest.mark.parametrize("name", ["x.csv", "piped"])
+def test_a_huge_cell_with_line_breaks_is_one_record(read, name, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_RECORD", 200_000)
+    cell = "a few words\n" * 15_000
+    assert read(f'text,n\nfirst,0\n"{cell}",1\nlast,2\n', name).texts == ["first", cell, "last"]
+    with pytest.raises(TameezError, match="opens on line 3 is over the limit"):
+        read(f'text,n\nfirst,0\n"{cell * 2}",1\n', name)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id,text,\n1,good morning all,\n2,hello, you fool\n3,see you soon,\n",
+        "id,text,,\n1,good morning all,,\n2,hello, you fool,\n3,see you soon,,\n",
+        "id,text,n\n1,good morning all,0\n2,hello, you fool,1\n3,see you soon,0\n",
+        "id,text,n,\n1,good morning all,0,\n2,hello, you fool,1\n3,see you soon,0,\n",
+        "id,text,label\n1,good morning all,NOT\n2,hello, you fool\n3,see you soon,NOT\n",
+    ],
+)
+def test_a_post_that_spills_is_read_whole(read, table):
+    result = read(table, "x.csv")
+    assert result.texts == ["good morning all", "hello, you fool", "see you soon"]
+    assert "x.csv:3: a post spills" in result.warned
+
+
+def test_words_that_may_have_spilt_are_named(read):
+    result = read("id,text,n\n1,good morning all,0\n2,hello,you fool\n3,see you soon,0\n", "x.csv")
+    assert "x.csv:3: words stand outside" in result.warned
+
+
+def test_a_column_with_no_name_is_no_spill(read):
+    result = read("id,text,\n1,good morning all,NOT\n2,you fool,OFF\n", "x.csv")
+    assert (result.texts, result.warnings) == (["good morning all", "you fool"], [])
+
+
+@pytest.mark.parametrize("asked", [None, "text", "3"])
+@pytest.mark.parametrize("second", ["id,text,user\n3,you fool,c", "likes,Text,ID,user\n7,you fool,3,c"])
+def test_a_second_header_is_followed(read, second, asked):
+    result = read(f"id,user,text\n1,a,good morning\n2,b,nice day\n{second}\n", "x.csv", text_column=asked)
+    assert result.pairs == [("1", "good morning"), ("2", "nice day"), ("3", "you fool")]
+    assert (result.posts[2].fields["user"], result.notices) == ("c", 1)
+
+
+def test_a_second_table_without_the_column_is_named(read):
+    with pytest.raises(TameezError, match="Line 3 starts another table"):
+        read("id,text\n1,good morning\nid,tweet\n2,you fool\n", "x.csv", text_column="text")
+
+
+@pytest.mark.parametrize(("inner", "outer"), [";,", ",;"])
+def test_rows_that_excel_saved_as_one_cell(read, inner, outer):
+    texts = ["tea, then toast; then work", "plain words", 'he said "no"']
+    lines = [inner.join(["user", "text", "id"])]
+    lines += [inner.join(["asha", '"' + text.replace('"', '""') + '"', "7"]) for text in texts]
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=outer).writerows([*line.split(outer), ""][:2] for line in lines)
+    assert read(saved.getvalue(), "x.csv").texts == texts

@@ -2,6 +2,7 @@ import io
 from datetime import datetime
 
 import openpyxl
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.cell.rich_text import CellRichText, TextBlock
@@ -58,3 +59,22 @@ def test_ids_stored_as_numbers_are_warned_of(read):
 @given(st.lists(st.text('a =@<&"\n\tक😀', min_size=1, max_size=8), min_size=1, max_size=5))
 def test_any_text_comes_back(read, texts):
     assert read(workbook(posts=[["id", "text"], *enumerate(texts)])).texts == texts
+
+
+def test_a_formula_gives_its_value_unless_it_has_none(read):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["text", "plain", "=D so happy"])
+        sheet.write_formula(4, 0, '=A2&" tea"', value="plain tea")
+        sheet.write_formula(5, 0, "=so late", value="#NAME?")
+    assert read(file.getvalue()).texts == ["plain", "=D so happy", "plain tea", "=so late"]
+
+
+def test_a_post_that_spills_into_the_next_cell_is_read_whole(read):
+    rows = [
+        ["id", "text"],
+        [1, "good morning all"],
+        [2, "hello", " you fool"],
+        [3, "see you", None, "a note"],
+    ]
+    assert read(workbook(posts=rows)).texts == ["good morning all", "hello, you fool", "see you"]

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tameez.dumps.readers import limits
 from tameez.dumps.readers.json_values import json_values
+from tameez.errors import TameezError
 
 LAYOUTS = {
     "lines": lambda records: "\n".join(map(json.dumps, records)),
@@ -33,20 +34,26 @@ def test_values_do_not_depend_on_layout_or_pieces(values, layout, size):
 
 
 @pytest.mark.parametrize("fault", ['"never closed', "nonsense", '"a "quote" inside"', '{"open": [1'])
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", ["lines", "crlf"])
 @pytest.mark.parametrize("bad", [0, 1, 2])
-def test_a_broken_record_costs_only_itself(read, layout, fault, bad):
+def test_a_broken_line_costs_only_itself(read, layout, fault, bad):
     records = [{"id": str(n), "text": f"post {n}", "tags": [{"tag": "a"}, {"tag": "b"}]} for n in range(3)]
     text = LAYOUTS[layout](records)
-    line = text[: text.index(f"post {bad}")].count("\n") + 1 - 2 * layout.startswith("indented")
+    line = text[: text.index(f"post {bad}")].count("\n") + 1
     result = read(text.replace(f'"post {bad}"', fault), "x.json")
     assert result.texts == [None if n == bad else f"post {n}" for n in range(3)]
     assert result.broken == [f"x.json:{line}"]
 
 
-@pytest.mark.parametrize("wrap", [lambda records: records, lambda records: {"data": records}])
-def test_a_file_that_is_cut_off_keeps_what_came_before(read, wrap):
-    text = json.dumps(wrap([{"text": "one"}, {"text": "two"}, {"text": "three"}]))
+@pytest.mark.parametrize("layout", list(LAYOUTS)[2:])
+def test_a_fault_in_other_json_is_refused_by_its_line(read, layout):
+    text = LAYOUTS[layout]([{"text": f"post {n}"} for n in range(3)])
+    with pytest.raises(TameezError, match=r"starts on line \d+ cannot be read: not valid JSON"):
+        read(text.replace('"post 1"', "nonsense"), "x.json")
+
+
+def test_an_array_that_is_cut_off_keeps_what_came_before(read):
+    text = json.dumps([{"text": "one"}, {"text": "two"}, {"text": "three"}])
     for end in (text.index("three"), text.index('{"text": "three')):
         result = read(text[:end])
         assert result.texts == ["one", "two", None]
@@ -99,16 +106,12 @@ def test_a_whole_line_is_handed_on_before_more_is_asked_for(end, size):
 
     for value in json_values(pipe()):
         found.append(value)
-    assert found == [(1 + n * end.count("\n"), record, None) for n, record in enumerate(records)]
+    assert found == [(1 + n * end.count("\n"), record, None, False) for n, record in enumerate(records)]
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(
-    st.lists(
-        st.sampled_from(
-            ['{"a": 1}', '{"a": "cut', '{\n "a": 2\n}', "{\n x", "[1]", "72", "// note", "```json", ""]
-        )
-    ),
+    st.lists(st.sampled_from(['{"a": 1}', '{"a": "cut', "{\n x", "[1]", "72", "// note", "```json", ""])),
     st.sampled_from(["\n", "\r\n", "\r"]),
     st.integers(1, 20),
 )

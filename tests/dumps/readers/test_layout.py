@@ -115,6 +115,11 @@ def test_one_column(read, top):
     assert result.texts == ["one, two", "three, four", "five\nsix", "", 'a "b"']
 
 
+def test_a_list_of_ids_is_refused(read):
+    with pytest.raises(TameezError, match="ids of posts, but not their text"):
+        read("".join(f"17000000000000001{number:02}\n" for number in range(5)))
+
+
 def test_a_column_asked_of_plain_lines_is_refused(read):
     with pytest.raises(TameezError, match="no column 'tweet'"):
         read("hello there\ngood day\n", text_column="tweet")
