@@ -63,8 +63,9 @@ class PublishLayout:
 
     def _check(self, row: Row) -> None:
         post = row.post
-        if post.text_field and any(_key_for(name, post.fields) == post.text_field for name in self._keep):
-            raise TameezError(f"--keep {post.text_field} would publish the original text. Leave it out.")
+        for key in (_key_for(name, post.fields) for name in self._keep):
+            if key is not None and key in (post.text_field, *post.text_fields):
+                raise TameezError(f"--keep {key} would publish the original text. Leave it out.")
         if self._keep and not post.problem and self._posts_checked < _POSTS_TO_FIND_A_COLUMN_IN:
             self._names_seen.update(dict.fromkeys(post.fields))
             self._posts_checked += 1

@@ -1,12 +1,16 @@
 """One pass of the models over a dump."""
 
 import json
+import os
+import stat
+import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 
+from tameez.batch.edit_guard import EditGuard
 from tameez.batch.feed import Feed, LiveFeed
 from tameez.batch.layout import FullLayout
 from tameez.batch.model import Model
@@ -60,7 +64,8 @@ class Run:
             if isinstance(inputs, Texts | Dump)
             else Dump(inputs, text_column=options.text_column, id_column=options.id_column, warn=self.warn)
         )
-        self._input_states = {path: _state_of(path) for path in self.dump.files if path.is_file()}
+        self._edit_guard = EditGuard(self.dump.files, self.warn)
+        self._input_states = {path: _state_of(path) for path in (*self.dump.files, *self.named_paths)}
         self._reading = Reading(self.dump, options, self.progress)
         self._posts = iter(self._reading)
 
@@ -71,12 +76,13 @@ class Run:
             self.summary.warnings.append(message)
         self.notify(message)
 
-    def skip(self, stored: Row) -> bool:
+    def skip(self, stored: Row) -> Row | None:
         """Count a row of an earlier attempt in place of the next post, if it was made from that post."""
         numbered = next(self._posts, None)
         if numbered and encode_post(numbered[1]) == encode_post(stored.post):
-            self._count(stored, "Catching up")
-            return True
+            row = Row(numbered[1], stored.result)  # The stored post lacks Parquet's column types.
+            self._count(row, "Catching up")
+            return row
         # Files are known by their checksums, so there the cause is another release's reader.
         if not self.summary.inputs or any(file["sha256"] is None for file in self.summary.inputs):
             raise TameezError(
@@ -84,7 +90,7 @@ class Run:
                 "Give the same input, or start afresh with --force and no --resume."
             )
         self._posts = chain([numbered] if numbered else [], self._posts)
-        return False
+        return None
 
     def rows(self) -> Generator[Row, None, None]:
         """Run the models on the posts that are left, lazily and in order."""
@@ -110,7 +116,7 @@ class Run:
         for path, state in self._input_states.items():
             if _state_of(path) != state:
                 raise TameezError(
-                    f"{path} changed while it was being read, so the results are incomplete. "
+                    f"The input {path} changed while it was being read, so the results are incomplete. "
                     "Run again once nothing is writing to it, or run on a copy."
                 )
 
@@ -119,6 +125,7 @@ class Run:
             self.notify(f"Skipped {source}: {problem}")
 
     def _count(self, row: Row, stage: str) -> None:
+        self._edit_guard.check(row.post, row.result if self.options.publish else None)
         summary = self.summary
         summary.add(row)
         if row.post.problem:
@@ -130,8 +137,9 @@ class Run:
 
 
 def _state_of(path: Path) -> tuple[int, int] | None:
+    """None for a pipe, a folder or a missing file. The shell may have tied standard input to a file."""
     try:
-        status = path.stat()
-    except OSError:
+        status = os.fstat(sys.stdin.fileno()) if path == Path("-") else path.stat()
+    except (OSError, ValueError, AttributeError):
         return None
-    return status.st_size, status.st_mtime_ns
+    return (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None

@@ -90,8 +90,8 @@ class Spool(Checkpoint):
         """The stored rows that still hold. A torn line, and whatever follows it, is cut off."""
         end = 0
         for line in file:
-            row = _decoded(line)
-            if row is None or not self.run.skip(row):
+            stored = _decoded(line)
+            if not (row := stored and self.run.skip(stored)):
                 break
             end += len(line)
             yield row

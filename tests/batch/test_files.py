@@ -242,3 +242,13 @@ def test_an_input_that_changes_during_the_run_fails_it(run, long_dump, tmp_path,
     with pytest.raises(TameezError, match=r"long.jsonl changed while it was being read"):
         run(long_dump, tmp_path / "out.jsonl", progress=progress)
     assert not (tmp_path / "out.jsonl").exists()
+
+
+def test_a_file_on_standard_input_is_watched_too(run, long_dump, tmp_path, monkeypatch):
+    with long_dump.open(encoding="utf-8") as file, pytest.raises(TameezError, match="changed while"):
+        monkeypatch.setattr("sys.stdin", file)
+        run(
+            "-",
+            tmp_path / "out.jsonl",
+            progress=lambda _, done, __: done == 100 and long_dump.write_bytes(b""),
+        )

@@ -130,3 +130,9 @@ def test_a_masked_post_is_published_without_its_spans_or_original(run, stand_in,
     published = (tmp_path / name).read_text(encoding="utf-8")
     assert "masked" in published and "[user] ****" in published
     assert not any(word in published for word in ("darn", "asha", "spans", "offensive"))
+
+
+def test_no_text_column_of_several_can_be_kept(run, write_dump, tmp_path):
+    dump = write_dump([{"headline": "a fine day", "story": ""}])
+    with pytest.raises(TameezError, match="--keep story would publish the original"):
+        run(dump, tmp_path / "out.csv", publish=True, keep=["story"], text_column=["headline", "story"])

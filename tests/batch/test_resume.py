@@ -211,3 +211,13 @@ def test_rows_that_another_reader_made_from_the_same_file_are_redone(stopped, ch
     rows = tmp_path / "out.csv.partial" / "rows"
     rows.write_bytes(rows.read_bytes().replace(b'"likes":20', b'"likes":"20"'))
     check_resume(stopped, 20)
+
+
+def test_a_resumed_run_keeps_parquet_types(run, tmp_path):
+    posts, output = tmp_path / "in.parquet", tmp_path / "out.parquet"
+    pd.DataFrame({"text": ["a fine day"] * 3, "place": [{"x": 1, "y": [2.5]}] * 3}).to_parquet(posts)
+    with pytest.raises(KeyboardInterrupt):
+        run(posts, output, progress=stop_at(2, "Writing"))
+    run(posts, output, resume=True)
+    run(posts, tmp_path / "unbroken.parquet")
+    assert contents(output) == contents(tmp_path / "unbroken.parquet")

@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tameez.batch.edit_guard import EditGuard
 from tameez.batch.layout import FullLayout
 from tameez.batch.model import PickledModel, inputs_of, rows_of
 from tameez.batch.options import Options
@@ -71,7 +72,7 @@ def cut(inputs: Sequence[Path], options: Options, finished: dict[int, str]) -> I
     dump = Dump(inputs, text_column=options.text_column, id_column=options.id_column, warn=warn)
     reading = Reading(dump, options)
     done = 0
-    for posts in _pieces(reading):
+    for posts in _pieces(reading, EditGuard(dump.files, warn)):
         done += len(posts)
         if end.shards not in finished or finished[end.shards] != _digest(posts):
             yield Shard(end.shards, posts, reading.share(done))
@@ -84,10 +85,11 @@ def _digest(posts: list[tuple[int, bytes]]) -> str:
     return hashlib.sha256(b"".join(b"%d %b\n" % post for post in posts)).hexdigest()
 
 
-def _pieces(posts: Iterable[tuple[int, Post]]) -> Iterator[list[tuple[int, bytes]]]:
+def _pieces(posts: Iterable[tuple[int, Post]], guard: EditGuard) -> Iterator[list[tuple[int, bytes]]]:
     piece: list[tuple[int, bytes]] = []
     before = size = 0
     for position, post in posts:
+        guard.check(post)
         piece.append((position, encode_post(post)))
         size += len(piece[-1][1])
         if len(piece) >= min(max(before * _GROWTH, _MIN_POSTS), _MAX_POSTS) or size >= _MAX_BYTES:
