@@ -9,3 +9,14 @@ HANDLE = r"(?<![\w@])[@＠][A-Za-z0-9_]+"
 HASHTAG = r"(?<![\w&])[#＃]\w*\p{L}\w*"
 # What corpora put in place of a handle or a link.
 PLACEHOLDER = r"<handle replaced>|<(?:user|url)>|\[(?:user|url)\]"
+# A link without the words that were typed straight after it. A shortener's path has no marks.
+LINK_ALONE = (
+    r"\b(?:https?://)?(?:t\.co|pic\.twitter\.com|bit\.ly)/\w*(?:[?#]\w+=\S*)?"
+    r"|(?:\bhttps?://|\bwww\.|\byoutu\.be/)(?:(?![,;!)]\p{L}+(?![\w/=&%-]|\.\w)|\.{2,}\p{L}|\\[nrt])[^\s…<>\"“”\p{So}])*"
+)
+_TAGS = "a b i u s p br hr em li ol ul tr td th div img pre span code font strong blockquote h[1-6]".split()
+# Only `class`, `rel` and `style` may hold spaces, or a tag could hide a sentence.
+_ATTRIBUTE = r"""(?:class|rel|style)="[\w :;#-]{0,80}"|[\w-]{1,30}=(?:"[^\s"<>]*"|'[^\s'<>]*'|[^\s"'<>]+)"""
+LINE_BREAK = r"(?-i:\\{1,2}[nr])|<br ?/?>|</(?:p|div|li|tr|blockquote|h[1-6])>"
+# HTML tags, and line breaks and tabs that were saved as a backslash and a letter. They part words.
+MARKUP = rf"(?-i:\\{{1,2}}[nrt])|</?(?:{'|'.join(_TAGS)})(?: +(?:{_ATTRIBUTE})){{0,12}} ?/?>"

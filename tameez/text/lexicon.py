@@ -45,14 +45,18 @@ def undisguise(word: str) -> str | None:
         return term
     if not _may_be_masked(word):
         return None
-    pattern = "".join(_STAND_INS.get(character, re.escape(character)) for character in word)
-    found = re.search(f"^{pattern}$", _likeliest_first(), re.MULTILINE)
+    found = re.search(f"^{mask_pattern(word)}$", _likeliest_first(), re.MULTILINE)
     if not found and "*" in word.strip("*") + word[-2:-1] and len(word.replace("*", "")) >= 3:
         # Few people count their stars, and in Devanagari one hides a letter with its signs.
         loose = ".{1,5}".join(map(re.escape, re.split(r"\*+", word)))
         found = re.search(f"^{loose}$", _likeliest_first(), re.MULTILINE)
         return found[0] if found and is_rude(found[0]) else None
     return found[0] if found else None
+
+
+def mask_pattern(word: str) -> str:
+    """A regular expression for the words that `word` may spell with digits and symbols."""
+    return "".join(_STAND_INS.get(character, re.escape(character)) for character in word)
 
 
 def unstretch(word: str) -> str:

@@ -62,16 +62,16 @@ def skeleton(word: str) -> str:
     return word
 
 
-def respelt(text: str, chance: random.Random, share: float = 0.3) -> str:
+def respelt(text: str, rng: random.Random, share: float = 0.3) -> str:
     """`text` with about `share` of its words typed another way."""
 
     def respell(match: re.Match[str]) -> str:
         word = match[0]
-        if chance.random() >= share:
+        if rng.random() >= share:
             return word
         forms = _SHORT_FORMS.get(word) or [
             pattern.sub(spelling, word, 1) for pattern, spelling in _HABITS if pattern.search(word)
         ]
-        return chance.choice(forms or [word])
+        return rng.choice(forms or [word])
 
     return _WORD.sub(respell, text)

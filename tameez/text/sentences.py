@@ -2,20 +2,29 @@
 
 from collections.abc import Iterator
 
+import regex
+
+from tameez.text.entities import LINE_BREAK
 from tameez.text.pieces import SENTENCE_ENDS, is_wordlike
 from tameez.text.view import Word
 
 LONGEST_SENTENCE = 30  # words and marks
+_LINE_BREAK = regex.compile(rf"\n|{LINE_BREAK}", regex.IGNORECASE)
 _PAUSES = frozenset([",", ";", ":", "-", "–", "—"])
 
 
 def sentences(text: str, words: list[Word]) -> list[list[Word]]:
+    """As `whole_sentences`, with the long ones cut at their pauses."""
+    return [part for sentence in whole_sentences(text, words) for part in _shortened(sentence)]
+
+
+def whole_sentences(text: str, words: list[Word]) -> list[list[Word]]:
     """Every word once, in order. A sentence keeps the marks and emoji that close it."""
     found: list[list[Word]] = []
     has_ended = True
     for at, word in enumerate(words):
         gap = text[words[at - 1].end : word.start] if at else ""
-        if "\n" in gap or (
+        if (gap != " " and _LINE_BREAK.search(gap)) or (
             has_ended and (is_wordlike(word.text) or word.is_tag or not found or (word.text == '"' and gap))
         ):
             found.append([])
@@ -26,7 +35,7 @@ def sentences(text: str, words: list[Word]) -> list[list[Word]]:
             word.text == "." and word.end - word.start == 1 and text[word.end : word.end + 1].isalnum()
         )
         has_ended = has_ended or (word.text in SENTENCE_ENDS and not is_inside_word)
-    return [part for sentence in found for part in _shortened(sentence)]
+    return found
 
 
 def _shortened(words: list[Word]) -> Iterator[list[Word]]:

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import regex
 
-from tameez.text import lexicon
-from tameez.text.entities import EMAIL, ENTITY, HANDLE, HASHTAG, LINK, PLACEHOLDER
+from tameez.text import lexicon, spelling
+from tameez.text.entities import EMAIL, ENTITY, HANDLE, HASHTAG, LINK_ALONE, MARKUP, PLACEHOLDER
 from tameez.text.folding import fold, unenclosed
-from tameez.text.run_together import taken_apart
 
 SOMEONE = "@"  # stands for every handle and address, so that no model learns who is spoken to
 
@@ -29,12 +28,13 @@ _LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Cf}]*+"
 # Corpora that were tokenised write "don 't", "don ' t" and "do n't".
 _CLITIC = r"(?:(?: n)?(?:['’`´]| ['’] ?|&#39;)(?:t|s|m|d|re|ve|ll)(?![\p{L}\p{N}]|['’]))"
 _TOKEN = regex.compile(
-    rf"(?P<unread>{LINK}|<url>|\[url\]|…)"
+    rf"(?P<unread>{LINK_ALONE}|{MARKUP}|<url>|\[url\]|…)"
     rf"|(?P<someone>{EMAIL}|{HANDLE}|{PLACEHOLDER})"
     rf"|(?P<hashtag>{HASHTAG})"
     rf"|(?P<entity>{ENTITY})"
     rf"|(?P<word>\$?{_LETTERS}(?:[*$@!#%£€]{{1,12}}{_LETTERS}){{0,8}}[*$]*+)(?P<clitic>{_CLITIC})?"
-    r"|(?P<mark>(?P<first>[^\s\p{C}\p{M}])(?P=first)*+[\p{M}\p{Emoji_Modifier}\u200d]*+)",
+    rf"|(?P<mark>(?P<first>[^\s\p{{C}}\p{{M}}])(?:(?!{MARKUP})(?P=first))*+"
+    r"[\p{M}\p{Emoji_Modifier}\u200d]*+)",
     regex.IGNORECASE,
 )
 _PART = regex.compile(rf"{_LETTERS}|(.)\1*")
@@ -46,11 +46,12 @@ _MISSING_APOSTROPHE = regex.compile(
 )
 _SYLLABLE = regex.compile(r"\p{L}\p{M}+")
 _LONGEST_WORD = 40  # longer runs are cut up, or the tokenizer would call the whole run unknown
+_PICTURE = regex.compile(r"\p{So}")
 _SPACERS = frozenset(".-_*")
 
 
 def view(text: str) -> list[Word]:
-    """The words of `text`, in order. Links, and the handles that open a reply, are left out."""
+    """The words of `text`, in order. Links, markup and the handles that open a reply are left out."""
     words: list[Word] = []
     for token in _TOKEN.finditer(unenclosed(text)):
         start, end = token.span()
@@ -67,7 +68,7 @@ def view(text: str) -> list[Word]:
                 words.append(Word("a" + token[0][1:].lower(), start, end))
             elif not words or words[-1].text != SOMEONE:
                 words.append(Word(SOMEONE, start, end, is_tag=True))
-    return list(_join_spelled_out(_without_opening(words)))
+    return _rejoined(text, list(_join_spelled_out(_without_repeated_emoji(_without_opening(words)))))
 
 
 def reading(words: Iterable[Word]) -> str:
@@ -86,7 +87,7 @@ def _spaced(folded: str) -> str:
 @lru_cache(maxsize=50_000)
 def _read_word(raw: str, clitic: str | None) -> tuple[tuple[str, int, int], ...]:
     """What a run of letters and masking symbols says, as (text, start, end) within it."""
-    if term := lexicon.undisguise(fold(raw)):
+    if term := lexicon.undisguise(fold(raw)) or spelling.unmasked(fold(raw)):
         parts = [(term, 0, len(raw))]
     else:
         parts = [(_read_letters(part[1] or part[0]), *part.span()) for part in _PART.finditer(raw)]
@@ -98,12 +99,19 @@ def _read_word(raw: str, clitic: str | None) -> tuple[tuple[str, int, int], ...]
 
 def _read_letters(raw: str, in_hashtag: bool = False) -> str:
     word = fold(raw)
-    if contraction := _MISSING_APOSTROPHE.fullmatch(word):
-        return " ' ".join(filter(None, contraction.groups()))
+    if (contraction := _with_apostrophe(word)) != word:
+        return contraction
     word = lexicon.undisguise(word) or lexicon.unstretch(word)
-    if " " in (apart := taken_apart(word, in_hashtag)):
-        return apart
+    if " " in (apart := spelling.segmented(word, in_hashtag)):
+        return " ".join(map(_with_apostrophe, apart.split()))
+    if not raw.istitle() and (term := spelling.unpadded(word)):  # "Ashit" is a name
+        return term
     return _spaced(" ".join(word[at : at + _LONGEST_WORD] for at in range(0, len(word), _LONGEST_WORD)))
+
+
+def _with_apostrophe(word: str) -> str:
+    contraction = _MISSING_APOSTROPHE.fullmatch(word)
+    return " ' ".join(filter(None, contraction.groups())) if contraction else word
 
 
 @lru_cache(maxsize=20_000)
@@ -122,7 +130,34 @@ def _without_opening(words: list[Word]) -> list[Word]:
     return words[at:] if any(word.is_tag for word in words[:at]) else words
 
 
-def _join_spelled_out(words: list[Word]) -> Iterator[Word]:
+def _without_repeated_emoji(words: list[Word]) -> Iterator[Word]:
+    """A run of emoji says no more for repeating one, and a long run would drown the words beside it."""
+    run: set[str] = set()
+    for word in words:
+        if word.text.isascii() or not _PICTURE.match(word.text):
+            run.clear()
+        elif word.text in run:
+            continue
+        else:
+            run.add(word.text)
+        yield word
+
+
+def _rejoined(text: str, words: list[Word]) -> list[Word]:
+    """Read "stu.pid" and "stu pid" as one word."""
+    found: list[Word] = []
+    for word in words:
+        back = 2 if len(found) > 1 and found[-1].text in _SPACERS else 1
+        if found and word.text.isalpha() and (first := found[-back]).text.isalpha():
+            gap = text[first.end : word.start]
+            if len(gap) == 1 and (whole := spelling.rejoined(first.text, word.text, by_a_space=back == 1)):
+                found[-back:] = [Word(whole, first.start, word.end)]
+                continue
+        found.append(word)
+    return found
+
+
+def _join_spelled_out(words: Iterable[Word]) -> Iterator[Word]:
     """Read "s t u p i d" and "s.t.u.p.i.d" as the term that they spell."""
     for is_single, group in groupby(words, lambda word: _is_one_letter(word.text)):
         run = list(group)

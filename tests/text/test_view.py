@@ -43,7 +43,7 @@ posts = st.lists(st.one_of(st.sampled_from(FRAGMENTS), st.text(max_size=4)), max
         ("n⃝o⃝ w҉a҉y҉", "no way"),
         ("sooooo 1000", "soo 1000"),
         ("ज़रा सुनो।", "जरा सुनो ।"),
-        ("👍🏽👍🏽", "👍 👍"),
+        ("👍🏽👍🏽", "👍"),
         (
             "#whatanidiot #youidiot youidiot #tumsabchutiyeho",
             "# what an idiot # you idiot you idiot # tum sab chutiye ho",
