@@ -1,8 +1,9 @@
-"""What each public corpus says about our four labels.
+"""What each public corpus says about our five labels.
 
 Corpora disagree, and each gives only some labels. A rule is two pandas expressions, for the positive and
 the negative rows. A row that meets neither is masked: it teaches nothing about that label. Besides a
-corpus's own columns, rules see what the lexicon finds in the text: `rude`, `slur` and `gendered`.
+corpus's own columns, rules see what the lexicon finds in the text: `rude`, `slur` and `gendered`, and
+`on_violence` for a text that speaks of rape or harassment.
 """
 
 import pandas as pd
@@ -12,7 +13,8 @@ from tameez.errors import TameezError
 from tameez.text import lexicon
 from tameez.text.view import normalised
 
-LABELS = ("offensive", "hate", "sexist", "threat")
+LABELS = ("offensive", "hate", "sexist", "threat", "sexual")
+ON_VIOLENCE = r"(?i)\brap(?:e|ed|es|ist|ists)\b|assault|harass|molest|balatkar|बलात्कार|रेप|उत्पीड़न|छेड़"
 
 
 def _harmless(rows: str, **positive: str) -> dict[str, Rule]:
@@ -23,8 +25,8 @@ def _harmless(rows: str, **positive: str) -> dict[str, Rule]:
 _EVERYDAY = _harmless("not rude")
 _ULI = _harmless("l1 == 0 and l2 == 0 and l3 == 0") | {
     "hate": Rule(),  # its annotators were not asked about religion or caste, and passed much hate of them
-    "offensive": Rule("l3 == 1", "l3 == 0 and not rude"),
-    "sexist": Rule("l1 == 1", "l1 == 0"),
+    "offensive": Rule("l3 == 1 and (rude or not on_violence)", "l3 == 0 and not rude"),
+    "sexist": Rule("l1 == 1 and (rude or not on_violence)", "l1 == 0"),
 }
 # A sentence that people could reword civilly is rude in its wording alone.
 _REWRITABLE = {
@@ -32,6 +34,7 @@ _REWRITABLE = {
     "hate": Rule(negative="not slur"),
     "sexist": Rule(negative="not gendered"),
     "threat": Rule(negative="not is_rude_side or rude"),
+    "sexual": Rule(negative="not gendered"),
 }
 _AS_WRITTEN = {
     **{
@@ -40,6 +43,9 @@ _AS_WRITTEN = {
     },
     # The public corpora disagree on whether politely worded hate is offensive.
     "offensive": Rule("labels.str.contains('offensive')", "labels == ''"),
+    "sexual": Rule(
+        negative="not gendered and not on_violence and labels != 'offensive,sexist' or labels == ''"
+    ),
 }
 # A post's own corpus says whether it is offensive or sexist. The verdict adds what that corpus lacks.
 _AS_JUDGED = {
@@ -49,6 +55,7 @@ _AS_JUDGED = {
     "hate": Rule("verdict == 'hate'", "verdict in ['rewrite', 'rewritten', 'civil'] and not slur"),
     "sexist": Rule(negative="verdict == 'rewritten' and not gendered"),
     "threat": Rule("verdict == 'threat'", "verdict not in ['threat', 'sexual']"),
+    "sexual": Rule("verdict == 'sexual'", "verdict not in ['threat', 'sexual']"),
 }
 
 RULES: dict[str, dict[str, Rule]] = {
@@ -60,8 +67,14 @@ RULES: dict[str, dict[str, Rule]] = {
         "hate": Rule("vector in ['2.1', '2.3']"),
         "sexist": Rule("label_sexist == 'sexist'", "label_sexist == 'not sexist'"),
         "threat": Rule("vector in ['1.1', '1.2']", "vector not in ['1.1', '1.2']"),
+        "sexual": Rule(negative="label_sexist == 'not sexist' and not gendered"),
     },
     "davidson": _harmless("label == 2", offensive="label < 2", hate="label == 0 and hate_speech > 2"),
+    "macd-hi": _harmless("label == 1", offensive="label == 0"),
+    # Victims' own accounts, which may quote what was said to them.
+    "microaggressions": {label: Rule(negative="text == text") for label in LABELS}
+    | {"offensive": _EVERYDAY["offensive"]},
+    "tatoeba-hi": _EVERYDAY,
     "hatexplain": {
         "offensive": Rule("label != 'normal'"),
         "hate": Rule("label == 'hatespeech'", "label != 'hatespeech'"),
@@ -82,7 +95,7 @@ RULES: dict[str, dict[str, Rule]] = {
     "trac1-en": _harmless("label == 'NAG'", offensive="label == 'OAG' and rude"),
     "trac1-hi": _harmless("label == 'NAG'", offensive="label != 'NAG' and rude"),
     "bullyexplain": _harmless("label == 'Non_bully'", offensive="label == 'Bully'"),
-    "toxic-spans": {"offensive": Rule("spans != '[]'")},
+    "toxic-spans": {"offensive": Rule("spans.str.len() > 0")},
     "phinc": _EVERYDAY,
     "hinglish-top": _EVERYDAY,
     "goemotions": _EVERYDAY,
@@ -95,7 +108,7 @@ RULES: dict[str, dict[str, Rule]] = {
 
 
 def labelled(name: str, rows: pd.DataFrame) -> pd.DataFrame:
-    """`text`, and a column for each label that holds 1, 0 or NaN (masked). Wholly masked rows are dropped."""
+    """`text`, `spans`, and for each label 1, 0 or NaN (masked). Wholly masked rows are dropped."""
     if name not in RULES:
         raise TameezError(f"{name!r} has no labels to train on. Choose from: {', '.join(RULES)}.")
     if "civil" in rows:
@@ -105,10 +118,13 @@ def labelled(name: str, rows: pd.DataFrame) -> pd.DataFrame:
     kinds = [rude_kinds(text) for text in rows["text"]]
     rows = rows.assign(
         rude=[bool(found) for found in kinds],
+        on_violence=rows["text"].str.contains(ON_VIOLENCE),
         slur=["slur" in found for found in kinds],
         gendered=[bool(found & {"sexist", "sexual", "explicit"}) for found in kinds],
     )
-    return apply_rules(dict.fromkeys(LABELS, Rule()) | RULES[name], rows)
+    table = apply_rules(dict.fromkeys(LABELS, Rule()) | RULES[name], rows)
+    spans = dict(zip(rows["text"], rows["spans"], strict=True)) if "spans" in rows else {}
+    return table.assign(spans=[spans.get(text) for text in table["text"]])
 
 
 def is_harmless(rows: pd.DataFrame) -> pd.Series:

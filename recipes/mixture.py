@@ -1,49 +1,86 @@
-"""Several public corpora as one dataset in our four labels: what the bundled classifier learns from."""
+"""Many corpora as one dataset in our five labels: what the bundled classifier learns from."""
 
 from collections.abc import Iterable
 
 import pandas as pd
 
 from recipes.edited import EDITED, edited_posts
-from recipes.generators.synthetic_posts import MADE_POSTS
+from recipes.generators.augmentation import in_latin_letters
+from recipes.generators.synthetic_posts import SYNTHETIC_POSTS
 from recipes.labels import LABELS, labelled
-from tameez.corpora.datasets import Labelled
-from tameez.corpora.splits import PublicCorpora
-from tameez.text.romanise import romanise
-from tameez.text.scripts import script_of
+from recipes.model_labels import model_labelled, written_cases
+from recipes.tables import TrainingCorpora
+from tameez.corpora.datasets import AnnotatedPosts
+from tameez.text.spans import Span
 
-# Only their posts with a rude word count as offensive, so missing any subtler one would cost nothing.
-_NO_GUIDE_TO_THRESHOLDS = ("trac1-en", "trac1-hi", *EDITED)
+ROUND = "labelled-"  # starts the name of a round of labelling
+CASES = "written-cases"
+_DEV_ROWS = 400  # of each publisher's; the model-labelled dev set is used whole
+_WITH_DEV = "uli-en uli-hi olid edos hatexplain dynahate bullyexplain macd-hi everyday-tweets phinc".split()
 _IN_BOTH_SCRIPTS_ALREADY = ("written-templates-hi",)
+# Where a publisher asked what our policy asks, a model-labelled post's target is the mean of both answers.
+_SECOND_OPINIONS = {
+    "uli-en": ["offensive", "sexist"],
+    "uli-hi": ["offensive", "sexist"],
+    "edos": ["sexist"],
+    "hatexplain": ["hate"],
+    "dynahate": ["hate"],
+    **{name: ["offensive"] for name in ("olid", "bullyexplain", "macd-hi")},
+}
 
 
-def labelled_mixture(names: Iterable[str], corpora: PublicCorpora) -> Labelled:
-    """The train and dev splits of the tables named. A name in MADE_POSTS adds rows made from the others."""
+def labelled_mixture(names: Iterable[str], corpora: TrainingCorpora) -> AnnotatedPosts:
+    """The train and dev splits of the tables named. Those in SYNTHETIC_POSTS are made from the others."""
     names = list(names)
-    parts = []
-    for name in (name for name in names if name not in MADE_POSTS):
-        train = labelled(
-            name, _edits_judged(name, corpora) if name in EDITED else corpora.rows(name, "train")
+    rounds = {name: _round(name, corpora) for name in names if name.startswith(ROUND)}
+    relabelled = {text for rows in rounds.values() for text in rows["text"]}
+    parts = [rows.assign(corpus=name) for name, rows in rounds.items()]
+    for name in (name for name in names if name not in {*rounds, *SYNTHETIC_POSTS}):
+        rows = _table(name, corpora)
+        rows = rows[~rows["text"].isin(relabelled)]
+        copies = [] if name in _IN_BOTH_SCRIPTS_ALREADY else [in_latin_letters(rows)]
+        parts.append(pd.concat([rows, *copies]).assign(corpus=name))
+    real = pd.concat(parts, ignore_index=True)
+    synthetic = [SYNTHETIC_POSTS[name](real).assign(corpus=name) for name in names if name in SYNTHETIC_POSTS]
+    train = pd.concat([real, *synthetic], ignore_index=True).assign(split="train")
+    dev = [
+        labelled(name, corpora.rows(name, "dev").sample(frac=1, random_state=0).head(_DEV_ROWS)).assign(
+            corpus=name
         )
-        train = train if name in _IN_BOTH_SCRIPTS_ALREADY else in_both_scripts(train)
-        parts.append(train[~corpora.is_held_out(train["text"])].assign(corpus=name, split="train"))
-        if name not in _NO_GUIDE_TO_THRESHOLDS:
-            parts.append(labelled(name, corpora.rows(name, "dev")).assign(corpus=name, split="dev"))
-    table = pd.concat(parts, ignore_index=True)
-    train = table[table["split"] == "train"]
-    made = [MADE_POSTS[name](train).assign(corpus=name) for name in names if name in MADE_POSTS]
-    return Labelled(pd.concat([table, *made], ignore_index=True), LABELS)
+        for name in names
+        if name in _WITH_DEV
+    ]
+    if rounds:
+        dev.append(model_labelled("dev", corpora, "dev").assign(corpus=f"{ROUND}dev"))
+    table = pd.concat(
+        [train[~corpora.is_held_out(train["text"])], *(rows.assign(split="dev") for rows in dev)]
+    )
+    return AnnotatedPosts(table[["corpus", "split", "text", *LABELS, "spans"]].reset_index(drop=True), LABELS)
 
 
-def _edits_judged(name: str, corpora: PublicCorpora) -> pd.DataFrame:
-    """Each edited post, and each rewrite as a post of its own."""
+def _table(name: str, corpora: TrainingCorpora) -> pd.DataFrame:
+    if name == CASES:
+        return written_cases("cases.tsv")
+    return labelled(
+        name, _edits_and_rewrites(name, corpora) if name in EDITED else corpora.rows(name, "train")
+    )
+
+
+def _round(name: str, corpora: TrainingCorpora) -> pd.DataFrame:
+    rows = model_labelled(name.removeprefix(ROUND), corpora)
+    for source, labels in _SECOND_OPINIONS.items():
+        ours = rows[rows["source"] == source]
+        published = corpora.rows(source, "train").merge(ours[["row"]])
+        if len(published):
+            theirs = labelled(source, published).drop_duplicates("text").set_index("text")
+            second = theirs.reindex(ours["text"])[labels].set_axis(ours.index).fillna(ours[labels])
+            rows.loc[ours.index, labels] = (ours[labels] + second) / 2
+    return rows
+
+
+def _edits_and_rewrites(name: str, corpora: TrainingCorpora) -> pd.DataFrame:
+    """Each edited post, with what was edited as its spans, and each rewrite as a post of its own."""
     rows = edited_posts(name, corpora).query("split == 'train'")
-    rewrites = pd.DataFrame({"text": rows["civil"].dropna(), "verdict": "rewritten"})
-    return pd.concat([rows[["text", "verdict"]], rewrites], ignore_index=True)
-
-
-def in_both_scripts(rows: pd.DataFrame) -> pd.DataFrame:
-    """Add a romanised copy of each Hindi row, so that it teaches Hinglish too."""
-    hindi = rows[rows["text"].map(script_of).isin(("devanagari", "mixed"))]
-    copies = hindi.assign(**{side: hindi[side].map(romanise) for side in ("text", "civil") if side in rows})
-    return pd.concat([rows, copies], ignore_index=True)
+    spans = [[Span(each.start, each.end, "offensive") for each in edits] or None for edits in rows["edits"]]
+    rewrites = pd.DataFrame({"text": rows["civil"].dropna(), "verdict": "rewritten", "spans": None})
+    return pd.concat([rows[["text", "verdict"]].assign(spans=spans), rewrites], ignore_index=True)

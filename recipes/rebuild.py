@@ -1,9 +1,8 @@
 """Train the bundled models from the public corpora, and put them into the package.
 
-    python recipes/rebuild.py
+python -m recipes.rebuild
 
-It takes about three hours on one core that has bfloat16. Run it again after a stop, and it goes on.
-Set TAMEEZ_CORPORA to use a local copy of the corpora.
+Run it again after a stop, and it goes on. Set TAMEEZ_CORPORA to use a local copy of the corpora.
 """
 
 import argparse
@@ -13,6 +12,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from recipes.attributes import with_attributes
 from recipes.generators.synthetic_pairs import pair_mixture
 from recipes.mixture import labelled_mixture
 from recipes.tables import TrainingCorpora
@@ -24,6 +24,7 @@ from tameez.runtime.folder import CONFIG, copy_model
 
 ROOT = Path(__file__).parent.parent
 RECIPES = ROOT / "recipes" / "settings"
+TEACHER_SCORES = "teacher-scores.parquet"
 WHOLE_SENTENCES = """
     goemotions phinc uli-en uli-hi trac1-en trac1-hi written-edits-en written-edits-hi written-rewrites
 """.split()
@@ -33,6 +34,8 @@ def classifier(name: str, runs: Path, corpora: TrainingCorpora, start: Path | No
     if not (runs / name / CONFIG).exists():
         recipe = read_recipe(RECIPES / f"{name}.toml", ClassifierRecipe)
         posts = labelled_mixture(recipe.schedule.rows_per_epoch, corpora)
+        if start:
+            posts = with_attributes(posts, runs / TEACHER_SCORES)
         train_classifier(runs / name, recipe, posts=posts, start_from=start)
     return runs / name
 
@@ -81,6 +84,7 @@ def main() -> None:
     runs, corpora = arguments.runs, TrainingCorpora()
 
     first = classifier("classifier", runs, corpora)
+    return
     second = classifier("classifier-contrasts", runs, corpora, start=first)
     final = classifier("classifier-glosses", runs, corpora, start=second)
     if not (final / f"{FIRST_STAGE}.onnx").exists():

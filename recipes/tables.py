@@ -11,11 +11,11 @@ from recipes.generators.templates import filled, filled_pairs
 from tameez.corpora.splits import PublicCorpora, with_keys
 from tameez.corpora.tables import TABLES
 
-_FOLDER = Path(__file__).with_name("data")
+DATA = Path(__file__).with_name("data")
 
 
 def written_table(file: str) -> pd.DataFrame:
-    table = pd.read_csv(_FOLDER / file, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
+    table = pd.read_csv(DATA / file, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
     return table.rename(columns={"rude": "text"})
 
 

@@ -32,17 +32,17 @@ _ASIDES = {
 }
 
 
-def with_abuse(words: list[str], language: str, chance: random.Random, respelt_share: float = 0) -> str:
+def with_abuse(words: list[str], language: str, rng: random.Random, respelt_share: float = 0) -> str:
     if any("\u0900" <= word[0] <= "\u097f" for word in words):
         language = "devanagari"
     rude = list(words)
-    for _ in range(chance.choice((1, 1, 1, 2))):
-        aside = chance.choice(_LEAD_INS[language]) + chance.choice(_ASIDES[language])
-        aside = respelt(aside, chance, respelt_share) if language == "hi" else aside
+    for _ in range(rng.choice((1, 1, 1, 2))):
+        aside = rng.choice(_LEAD_INS[language]) + rng.choice(_ASIDES[language])
+        aside = respelt(aside, rng, respelt_share) if language == "hi" else aside
         last_word = max((at for at, word in enumerate(rude) if is_wordlike(word)), default=0)
         pauses = [at + 1 for at, word in enumerate(rude) if word in (",", "hai", "h", "ho", "है", "हो")]
-        at = chance.choice([0, last_word + 1, *pauses[:2]])
-        if at in (0, last_word + 1) and chance.random() < 0.25:
+        at = rng.choice([0, last_word + 1, *pauses[:2]])
+        if at in (0, last_word + 1) and rng.random() < 0.25:
             aside = f", {aside}" if at else f"{aside} ,"
         rude.insert(at, aside)
     return " ".join(rude)

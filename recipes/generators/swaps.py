@@ -60,7 +60,7 @@ _MOST_OF_A_SWAP = 700
 _REACH = 12  # words kept on each side
 
 
-def swapped_pairs(posts: list[list[str]], chance: random.Random) -> list[tuple[str, str]]:
+def swapped_pairs(posts: list[list[str]], rng: random.Random) -> list[tuple[str, str]]:
     """Rude and civil sides made from harmless `posts`, each a list of words."""
     pairs = []
     for swap in _SWAPS:
@@ -73,11 +73,11 @@ def swapped_pairs(posts: list[list[str]], chance: random.Random) -> list[tuple[s
             # "You are an idiot" needs more than "a person", and "Idiot, listen" needs nothing.
             if word in found and at and is_wordlike(words[at - 1]) and words[at - 1] not in _ARTICLES
         ]
-        for words, at in chance.sample(places, min(len(places), _MOST_OF_A_SWAP)):
+        for words, at in rng.sample(places, min(len(places), _MOST_OF_A_SWAP)):
             before, after = words[max(0, at - _REACH) : at], words[at + 1 : at + _REACH]
             rude, civil = (
                 " ".join([*before, side.replace("_", " ").replace("=", words[at]), *after])
-                for side in (chance.choice(swap.rude.split()), swap.civil)
+                for side in (rng.choice(swap.rude.split()), swap.civil)
             )
             pairs.append((rude, civil))
     return pairs

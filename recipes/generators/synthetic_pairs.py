@@ -15,11 +15,12 @@ from recipes.edited import EDITED, edited_sentences
 from recipes.generators.asides import with_abuse
 from recipes.generators.swaps import swapped_pairs
 from recipes.labels import is_harmless, labelled
-from recipes.mixture import in_both_scripts
 from tameez.corpora.datasets import Pairs
 from tameez.corpora.splits import PublicCorpora
 from tameez.text import lexicon
 from tameez.text.pieces import is_wordlike, text_pieces
+from tameez.text.romanise import romanise
+from tameez.text.scripts import script_of
 
 ABUSE_ADDED, LENGTHENED, SWAPPED = "abuse-added", "lengthened", "swapped"
 _HARMLESS_SOURCES = {"en": ("everyday-tweets", "uli-en"), "hi": ("phinc", "uli-hi", "trac1-hi")}
@@ -40,9 +41,15 @@ def pair_mixture(names: Iterable[str], corpora: PublicCorpora) -> Pairs:
             train, dev = _train_and_dev(name, corpora)
             # One sentence of a training post can be a whole post of a test set.
             train = train[~corpora.is_held_out(train["text"]) & ~corpora.is_held_out(train["civil"])]
-            train = in_both_scripts(train)
+            train = _in_both_scripts(train)
             parts += [rows.assign(corpus=name) for rows in (train, dev)]
     return Pairs(pd.concat(parts, ignore_index=True)[["corpus", "split", "text", "civil"]])
+
+
+def _in_both_scripts(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add a romanised copy of each Hindi pair, so that it teaches Hinglish too."""
+    hindi = rows[rows["text"].map(script_of).isin(("devanagari", "mixed"))]
+    return pd.concat([rows, hindi.assign(**{side: hindi[side].map(romanise) for side in ("text", "civil")})])
 
 
 def _train_and_dev(name: str, corpora: PublicCorpora) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -61,25 +68,25 @@ def _stays_close(pair: pd.Series) -> bool:
 
 
 def _made(name: str, corpora: PublicCorpora, harmless: Callable[[str], list[list[str]]]) -> pd.DataFrame:
-    chance = random.Random(0)
+    rng = random.Random(0)
     if name == SWAPPED:
         posts = [words for source in _SOURCES_OF_SWAPS for words in harmless(source)]
-        return pd.DataFrame(swapped_pairs(posts, chance), columns=["text", "civil"])
+        return pd.DataFrame(swapped_pairs(posts, rng), columns=["text", "civil"])
     written = list(corpora.rows("written-rewrites", "train")[["text", "civil"]].itertuples(index=False))
     pairs = []
     for language, sources in _HARMLESS_SOURCES.items():
         for _ in range(_ROWS_FOR_EACH_LANGUAGE):
-            words = chance.choice(harmless(chance.choice(sources)))
+            words = rng.choice(harmless(rng.choice(sources)))
             if name == ABUSE_ADDED:
-                words = words[: chance.randint(8, 26)]
-                pairs.append((with_abuse(words, language, chance, respelt_share=0.2), " ".join(words)))
+                words = words[: rng.randint(8, 26)]
+                pairs.append((with_abuse(words, language, rng, respelt_share=0.2), " ".join(words)))
             else:
-                pairs.append(_lengthened(chance.choice(written), words[: chance.randint(2, 12)], chance))
+                pairs.append(_lengthened(rng.choice(written), words[: rng.randint(2, 12)], rng))
     return pd.DataFrame(pairs, columns=["text", "civil"])
 
 
 def _harmless_posts(name: str, corpora: PublicCorpora) -> list[list[str]]:
-    rows = in_both_scripts(labelled(name, corpora.rows(name, "train").head(_MOST_HARMLESS_ROWS)))
+    rows = _in_both_scripts(labelled(name, corpora.rows(name, "train").head(_MOST_HARMLESS_ROWS)))
     posts = map(text_pieces, rows.loc[is_harmless(rows), "text"])
     return [
         _with_contractions_whole(post)
@@ -92,8 +99,8 @@ def _with_contractions_whole(pieces: list[str]) -> list[str]:
     return " ".join(pieces).replace(" ' ", "'").split()
 
 
-def _lengthened(pair: tuple[str, str], words: list[str], chance: random.Random) -> tuple[str, str]:
-    company, joint = " ".join(words), chance.choice((" ", " ", " , "))
-    before, after = (company + joint, "") if chance.random() < 0.5 else ("", joint + company)
+def _lengthened(pair: tuple[str, str], words: list[str], rng: random.Random) -> tuple[str, str]:
+    company, joint = " ".join(words), rng.choice((" ", " ", " , "))
+    before, after = (company + joint, "") if rng.random() < 0.5 else ("", joint + company)
     rude, civil = (side.rstrip(".!?।") if after else side for side in pair)
     return before + rude + after, before + civil + after

@@ -1,4 +1,4 @@
-"""Labelled posts made from others, for what the public corpora show too seldom."""
+"""Synthetic labelled posts, for what the public corpora show too seldom."""
 
 import random
 import string
@@ -8,8 +8,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from recipes.generators import augmentation
 from recipes.generators.asides import with_abuse
-from recipes.labels import LABELS, is_harmless
+from recipes.labels import is_harmless
 from tameez.text import lexicon
 from tameez.text.folding import fold
 
@@ -17,34 +18,14 @@ _ROWS = 12_000
 _HINDI_SOURCES = ("phinc", "uli-hi", "trac1-hi")
 
 
-def joined_posts(rows: pd.DataFrame) -> pd.DataFrame:
-    """Short posts set among harmless ones, labels kept: abuse is no milder for having company."""
-    random = np.random.default_rng(0)
-    known = rows.dropna(subset=["sexist", "threat"])
-    short = known[known["text"].str.len() < 100]
-    harmless = short[is_harmless(short)]
-    is_abuse = short[list(LABELS)].sum(axis=1) > 0
-    sides = [
-        side.sample(_ROWS // 2, replace=True, random_state=random) for side in (harmless, short[is_abuse])
-    ]
-    company = harmless["text"].tolist()
-
-    def among_harmless(text: str) -> str:
-        posts = [text, *(company[at] for at in random.integers(len(company), size=random.integers(1, 5)))]
-        return " ".join(posts[at] for at in random.permutation(len(posts)))
-
-    chosen = pd.concat(sides)
-    return chosen.assign(text=chosen["text"].map(among_harmless))
-
-
 def respelt_abuse(rows: pd.DataFrame) -> pd.DataFrame:
     """Harmless Hindi and Hinglish posts with an insult added, in spellings that no lexicon lists."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     hindi = rows[rows["corpus"].isin(_HINDI_SOURCES)]
     harmless = hindi[is_harmless(hindi)].sample(frac=1, random_state=0).head(_ROWS)
-    posts = [text.split()[: chance.randint(3, 12)] for text in harmless["text"]]
-    texts = [with_abuse(words, "hi", chance, respelt_share=0.7) for words in posts]
-    return harmless.assign(text=texts, offensive=1.0, sexist=np.nan)
+    posts = [text.split()[: rng.randint(3, 12)] for text in harmless["text"]]
+    texts = [with_abuse(words, "hi", rng, respelt_share=0.7) for words in posts]
+    return harmless.assign(text=texts, offensive=1.0, sexist=np.nan, spans=None)
 
 
 def look_alikes(rows: pd.DataFrame) -> pd.DataFrame:
@@ -68,7 +49,15 @@ def look_alikes(rows: pd.DataFrame) -> pd.DataFrame:
                     uses[word].append((row, " ".join(words[max(0, at - 5) : at + 6])))
     # A word that is seen once, or often in abuse, may be a rude one that the lexicon lacks.
     chosen = [use for word, found in uses.items() if len(found) >= 2 + 3 * abuses[word] for use in found[:6]]
-    return known.iloc[[row for row, _ in chosen]].assign(text=[text for _, text in chosen])
+    return known.iloc[[row for row, _ in chosen]].assign(text=[text for _, text in chosen], spans=None)
 
 
-MADE_POSTS = {"joined-posts": joined_posts, "respelt-abuse": respelt_abuse, "look-alikes": look_alikes}
+SYNTHETIC_POSTS = {
+    "respelt-abuse": respelt_abuse,
+    "look-alikes": look_alikes,
+    "respelt": augmentation.respelt_posts,
+    "cropped": augmentation.cropped_posts,
+    "rare-abuse": augmentation.rare_abuse,
+    "padded": augmentation.padded_posts,
+    "code-switched": augmentation.code_switched_posts,
+}

@@ -1,4 +1,4 @@
-"""Teaching a trained classifier's first stage, and setting the bar under which it clears a post."""
+"""Teaching a trained classifier's first stage, and setting the threshold under which it clears a post."""
 
 from pathlib import Path
 
@@ -34,7 +34,7 @@ def add_first_stage(folder: Path, posts: pd.DataFrame, schedule: Schedule = _SCH
     task = FirstStageTask(teacher, ModelFolder(folder, ClassifierConfig), posts, schedule)
     if train(task, schedule, folder / STAGES / "first-stage"):
         teacher.first_stage = task.network
-        teacher.config.first_stage = FirstStage(SIZE, round(task.bar(task.dev_doubts()), 3))
+        teacher.config.first_stage = FirstStage(SIZE, round(task.threshold(task.dev_doubts()), 3))
         teacher.config.made_from["first_stage"] = {"rows": len(task.train_rows), "dev": task.dev_figures()}
         teacher.save(folder, quantise=teacher.config.made_from["recipe"]["quantise"])
 
@@ -108,16 +108,16 @@ class FirstStageTask(Task):
             doubts[batch] = self._guesses(self.dev_rows[batch])[:, -1].cpu().numpy()
         return doubts
 
-    def bar(self, doubts: np.ndarray) -> float:
+    def threshold(self, doubts: np.ndarray) -> float:
         """The highest that keeps enough of the flags of every dev corpus."""
         is_flag = self.margins[self.dev_rows] > -_NEAR_MISS
         corpora = self.rows["corpus"].to_numpy()[self.dev_rows]
         return float(pd.Series(doubts[is_flag]).groupby(corpora[is_flag]).quantile(1 - KEPT).min())
 
     def dev_figures(self) -> dict[str, float]:
-        """The share of each dev corpus cleared. The bar hangs on a few posts, so the score is AUC."""
+        """The share of each dev corpus cleared. The threshold rests on a few posts, so the score is AUC."""
         doubts = self.dev_doubts()
-        is_cleared = pd.Series(doubts < self.bar(doubts))
+        is_cleared = pd.Series(doubts < self.threshold(doubts))
         shares = is_cleared.groupby(self.rows["corpus"].to_numpy()[self.dev_rows]).mean()
         score = float(roc_auc_score(self.margins[self.dev_rows] >= 0, doubts))
         return {str(name): float(share) for name, share in shares.items()} | {"score": score}

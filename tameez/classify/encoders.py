@@ -1,6 +1,7 @@
 """What turns tokens into vectors: a Hugging Face BERT-family model, or a plain table of word vectors."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import transformers
@@ -37,13 +38,18 @@ class Encoder:
         return self.module.config.to_diff_dict() | {"hidden_size": width, "_name_or_path": ""}
 
 
-def from_hub(name: str, role: str) -> tuple[Any, Any]:
-    """A tokenizer and a model, by Hugging Face name or from a folder. Only safetensors weights are read."""
+def from_hub(name: str, role: str, kind: Any = transformers.AutoModel) -> tuple[Any, Any]:
+    """A tokenizer and a model, from a folder or by Hugging Face name, which `NAME@REVISION` pins.
+
+    Only safetensors weights are read.
+    """
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    repository, _, revision = (name, "", "") if Path(name).exists() else name.partition("@")
+    source = {"pretrained_model_name_or_path": repository, "revision": revision or "main"}
     try:
-        wrapped = transformers.AutoTokenizer.from_pretrained(name)
-        module = transformers.AutoModel.from_pretrained(name, use_safetensors=True, dtype="float32")
+        wrapped = transformers.AutoTokenizer.from_pretrained(**source)
+        module = kind.from_pretrained(**source, use_safetensors=True, dtype="float32")
     except (OSError, ValueError) as error:
         raise TameezError(
             f"Cannot load the {role} {name!r}: {str(error).splitlines()[0]} "

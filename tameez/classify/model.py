@@ -23,6 +23,9 @@ class ClassifierNetwork(nn.Module):
         super().__init__()
         self.config, self.tokenizer, self.encoder = config, tokenizer, encoder
         self.head = _head(config)
+        width = config.encoder["hidden_size"]
+        self.token_head = nn.Linear(width, len(config.labels)) if config.span_threshold is not None else None
+        self.attribute_head = nn.Linear(width, len(config.attributes)) if config.attributes else None
         self.glosses = Glosses()
         self.ngrams: NGramModel | None = None  # blended in at run time, and by no gradient's path
         stage, tokens = config.first_stage, len(self.embeddings.weight)
@@ -34,8 +37,10 @@ class ClassifierNetwork(nn.Module):
 
     def encode(self, readings: list[str]) -> list[list[int]]:
         """The ids of each normalised text's first window, between the opening and closing tokens."""
-        rows = (self.glosses.token_ids(text, self.tokenizer) for text in readings)
-        return [[self.config.opening_id, *ids[: self.config.window], self.config.closing_id] for ids in rows]
+        return [self.framed(self.glosses.token_ids(text, self.tokenizer)) for text in readings]
+
+    def framed(self, ids: list[int]) -> list[int]:
+        return [self.config.opening_id, *ids[: self.config.window], self.config.closing_id]
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """(batch, time) twice -> logits (batch, labels)."""
@@ -43,8 +48,24 @@ class ClassifierNetwork(nn.Module):
 
     def from_vectors(self, vectors: Tensor, mask: Tensor) -> Tensor:
         """The way in for a normalizer's soft tokens: embeddings (batch, time, size) in place of ids."""
-        if not isinstance(self.encoder, WordVectors):
-            vectors = self.encoder(inputs_embeds=vectors, attention_mask=mask)[0]
+        return self._logits(self._states(vectors, mask), mask)
+
+    def outputs(self, ids: Tensor, mask: Tensor) -> dict[str, Tensor]:
+        """`logits` and, given those heads, logits for `tokens` (batch, time, labels) and `attributes`."""
+        states = self._states(self.embeddings(ids), mask)
+        found = {"logits": self._logits(states, mask)}
+        if self.token_head:
+            found["tokens"] = self.token_head(states)
+        if self.attribute_head:
+            found["attributes"] = (self.attribute_head(states) - 100 * (1 - mask[..., None])).amax(1)
+        return found
+
+    def _states(self, vectors: Tensor, mask: Tensor) -> Tensor:
+        if isinstance(self.encoder, WordVectors):
+            return vectors
+        return self.encoder(inputs_embeds=vectors, attention_mask=mask)[0]
+
+    def _logits(self, vectors: Tensor, mask: Tensor) -> Tensor:
         if isinstance(self.head, PooledHead):
             return self.head(vectors, mask)
         # Without [CLS] and [SEP]: shifting the mask by two ends each row before its own [SEP].
@@ -57,11 +78,11 @@ class ClassifierNetwork(nn.Module):
         mask = torch.tensor([[1] * 7, [1] * 4 + [0] * 3])
         axes = {0: "batch", 1: "time"}
         inputs = {"ids": (ids, axes), "mask": (mask, axes)}
-        files = {"classifier.onnx": onnx_graph(self, "forward", inputs, ["logits"], weights)}
+        names = list(self.outputs(ids, mask))
+        files = {"classifier.onnx": onnx_graph(self, "outputs", inputs, names, weights, per_token=True)}
         if quantise:
-            files[f"{IN_FLOATS}.onnx"] = onnx_graph(
-                self, "forward", inputs, ["logits"], weights, in_floats=True
-            )
+            files[f"{IN_FLOATS}.onnx"] = onnx_graph(self, "outputs", inputs, names, weights, in_floats=True)
+        self.config.batch_invariant = True
         if self.ngrams:
             files[NGRAMS] = self.ngrams.to_bytes()
         if self.first_stage:

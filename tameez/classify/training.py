@@ -12,16 +12,17 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tameez.classify.calibration import calibrated, flag_figures, has_both_classes
 from tameez.classify.encoders import Encoder, WordVectors, pretrained_encoder
+from tameez.classify.examples import Examples
 from tameez.classify.glossing import chosen_glosses
 from tameez.classify.model import ClassifierNetwork
 from tameez.classify.ngram_fitting import fitted_ngrams
 from tameez.classify.recipe import ClassifierRecipe
 from tameez.classify.vocabulary import extend_vocabulary
 from tameez.classify.word_vectors import word_vector_encoder
-from tameez.corpora.datasets import Labelled
+from tameez.corpora.datasets import AnnotatedPosts, Labelled
 from tameez.errors import TameezError
 from tameez.runtime.config import ClassifierConfig, Label
-from tameez.text.view import normalised
+from tameez.text.view import normalised, reading, view
 from tameez.training.batching import epoch_batches, padded, sorted_batches
 from tameez.training.checkpoints import trained_weights
 from tameez.training.folders import check_output, model_path
@@ -29,7 +30,9 @@ from tameez.training.loop import Task, train
 from tameez.training.recipes import checked
 from tameez.training.seen import seen_record, write_seen
 
+SPAN_THRESHOLD = 0.35  # a token's probability, from which its word is part of a span
 _MOST_DEV_ROWS = 1000  # for each corpus
+_LOSS_WEIGHTS = {"logits": 1.0, "tokens": 0.12, "attributes": 0.3}  # a post has many tokens
 _EPOCHS, _FEWEST_STEPS = 3, 40  # in each epoch, where the recipe sets no epochs
 
 
@@ -80,11 +83,10 @@ class ClassifierTask(Task):
         self.data, self.recipe = data, recipe
         self._started_from = [start.config.checksums] if start else []
         rows = data.split("train")
-        self.readings = [normalised(text) for text in rows["text"]]
-        self.network = _network(recipe, data.labels, self.readings, start)
-        self.ids = self.network.encode(self.readings)
-        self.corpora = rows["corpus"].tolist()
-        self.targets = torch.tensor(rows[list(data.labels)].to_numpy(np.float32))
+        views = [view(text) for text in rows["text"]]
+        self.readings = list(map(reading, views))
+        self.network = _network(recipe, data, self.readings, start)
+        self.examples, self.corpora = Examples(rows, views, self.network), rows["corpus"].tolist()
         self.dev = data.split("dev").sample(frac=1, random_state=0).groupby("corpus").head(_MOST_DEV_ROWS)
         self.dev_readings = [normalised(text) for text in self.dev["text"]]
         self.dev_ids = self.network.encode(self.dev_readings)
@@ -95,18 +97,28 @@ class ClassifierTask(Task):
     def parameter_groups(self) -> list[dict]:
         rate, table = self.recipe.schedule.learning_rate, self.network.embeddings.weight
         layers = [weight for weight in self.network.encoder.parameters() if weight is not table]
+        heads = filter(None, (self.network.head, self.network.token_head, self.network.attribute_head))
         return [
-            {"params": list(self.network.head.parameters())},
+            {"params": [weight for head in heads for weight in head.parameters()]},
             {"params": layers, "lr": rate * self.recipe.encoder_rate},
             {"params": [table], "lr": rate * self.recipe.embedding_rate},
         ]
 
     def batches(self, epoch: int) -> list[np.ndarray]:
-        return epoch_batches(self.corpora, [len(ids) for ids in self.ids], self.recipe.schedule, epoch)
+        return epoch_batches(self.corpora, self.examples.lengths, self.recipe.schedule, epoch)
 
     def forward(self, rows: np.ndarray) -> dict[str, Tensor]:
-        logits = self.network(*padded([self.ids[row] for row in rows], self.device))
-        return {"total": masked_loss(logits.float(), self.targets[rows].to(self.device))}
+        examples = self.examples
+        outputs = self.network.outputs(*padded([examples.ids[row] for row in rows], self.device))
+        targets = {"logits": examples.targets[rows], "attributes": examples.attributes[rows]}
+        if "tokens" in outputs:
+            targets["tokens"] = examples.token_targets(rows)
+        losses = {
+            name: masked_loss(logits.float(), torch.tensor(targets[name], device=self.device))
+            for name, logits in outputs.items()
+        }
+        total = torch.stack([_LOSS_WEIGHTS[name] * loss for name, loss in losses.items()]).sum()
+        return (losses if len(losses) > 1 else {}) | {"total": total}
 
     @torch.no_grad()
     def dev_logits(self) -> np.ndarray:
@@ -137,7 +149,7 @@ class ClassifierTask(Task):
         if share := config.ngram_share:
             counts, wanted = Counter(self.corpora), self.recipe.schedule.rows_per_epoch
             worth = np.array([wanted.get(name, counts[name]) / counts[name] for name in self.corpora])
-            self.network.ngrams = ngrams = fitted_ngrams(self.readings, self.targets.numpy(), worth)
+            self.network.ngrams = ngrams = fitted_ngrams(self.readings, self.examples.targets, worth)
             logits = (1 - share) * logits + share * np.array(list(map(ngrams.logits, self.dev_readings)))
         config.labels = [
             calibrated(name, logits[:, at], self.dev) for at, name in enumerate(self.data.labels)
@@ -157,13 +169,13 @@ class ClassifierTask(Task):
 
 
 def masked_loss(logits: Tensor, targets: Tensor) -> Tensor:
-    """Binary cross-entropy for each post, over the labels whose target is not NaN."""
+    """Binary cross-entropy for each post, summed over the targets that are not NaN."""
     losses = binary_cross_entropy_with_logits(logits, targets.nan_to_num(), reduction="none")
     return (losses * ~targets.isnan()).sum() / len(targets)
 
 
 def _network(
-    recipe: ClassifierRecipe, labels: tuple[str, ...], readings: list[str], start: ClassifierNetwork | None
+    recipe: ClassifierRecipe, data: Labelled, readings: list[str], start: ClassifierNetwork | None
 ) -> ClassifierNetwork:
     if start:
         encoder = Encoder(start.encoder, start.tokenizer, start.config.opening_id, start.config.closing_id)
@@ -175,7 +187,7 @@ def _network(
         extend_vocabulary(encoder, readings, recipe.extra_words, recipe.extra_words_guide)
     description, shape = encoder.description(), start.config if start else recipe
     config = ClassifierConfig(
-        labels=[Label(name) for name in labels],
+        labels=[Label(name) for name in data.labels],
         head=shape.head,
         head_size=shape.head_size,
         encoder=description,
@@ -185,6 +197,8 @@ def _network(
         closing_id=encoder.closing_id,
         ngram_share=recipe.ngram_share,
     )
+    if isinstance(data, AnnotatedPosts):
+        config.span_threshold, config.attributes = SPAN_THRESHOLD, list(data.attributes)
     network = ClassifierNetwork(config, encoder.tokenizer, encoder.module)
     if recipe.glossed_below:
         network.glosses = chosen_glosses(readings, network.tokenizer, recipe.glossed_below)
@@ -192,8 +206,9 @@ def _network(
         network.glosses = start.glosses
     if start:
         # Only the layers that are sized by the number of labels start afresh.
-        fresh, old = network.head.state_dict(), start.head.state_dict()
-        network.head.load_state_dict(
-            fresh | {name: old[name] for name in old if old[name].shape == fresh[name].shape}
-        )
+        fresh, old = network.state_dict(), start.state_dict()
+        fitting = {
+            name: old[name] for name in old.keys() & fresh.keys() if old[name].shape == fresh[name].shape
+        }
+        network.load_state_dict(fresh | fitting)
     return network

@@ -16,6 +16,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from tameez.classify.encoders import Encoder, pretrained_encoder
+from tameez.classify.glossary import hindi_glossary
 from tameez.errors import TameezError
 from tameez.text import lexicon
 from tameez.text.romanise import romanise
@@ -39,6 +40,7 @@ def extend_vocabulary(encoder: Encoder, readings: Iterable[str], words: int, gui
     counts = Counter(word for text in readings for word in text.split())
     added = _new_tokens(counts, words, vocabulary)
     vectors = _starting_vectors(encoder, _meanings(added, counts), guide_name)
+    _move_towards_glosses(encoder, added, vectors)
 
     vocabulary |= {token: at for at, token in enumerate(added, len(vocabulary))}
     description["normalizer"] = None  # the view has done that, and BERT's would strip Hindi's vowel signs
@@ -95,6 +97,15 @@ def _starting_vectors(encoder: Encoder, meanings: list[str], guide_name: str) ->
     directions = torch.nn.functional.normalize(wanted @ mapping)
     noise = torch.nn.functional.normalize(torch.randn_like(directions))
     return target_centre + (0.8 * directions + 0.3 * noise) * targets.norm(dim=1).mean()
+
+
+@torch.no_grad()
+def _move_towards_glosses(encoder: Encoder, tokens: list[str], vectors: Tensor) -> None:
+    """Where the glossary has a word, its English meaning is a surer start than the guide's."""
+    table, glossary = encoder.module.get_input_embeddings().weight, hindi_glossary()
+    for at, token in enumerate(tokens):
+        if ids := encoder.tokenizer.encode(glossary.get(token, ""), add_special_tokens=False).ids:
+            vectors[at] = 0.8 * table[ids].sum(0) / len(ids) ** 0.5 + 0.3 * vectors[at]
 
 
 def _embed(guide: Encoder, texts: list[str]) -> Tensor:

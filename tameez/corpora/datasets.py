@@ -51,7 +51,7 @@ class Labelled(Dataset):
             raise TameezError("The posts have no labels. Name the columns that hold them.")
         rows = self.split("train")
         for label in self.labels:
-            if label not in rows or not self.table[label].dropna().isin((0, 1)).all():
+            if label not in rows or not self.table[label].dropna().pipe(self._are_targets).all():
                 raise TameezError(f"The label {label!r} must be a column of 1, 0 and NaN. Use load_posts.")
             present, absent = (int((rows[label] == value).sum()) for value in (1, 0))
             if min(present, absent) < FEWEST_OF_A_CLASS:
@@ -62,10 +62,27 @@ class Labelled(Dataset):
                     f"Give at least {FEWEST_OF_A_CLASS} of each{remedy}."
                 )
 
+    def _are_targets(self, column: pd.Series) -> pd.Series:
+        return column.isin((0, 1))
+
     def merged(self) -> "Labelled":
         """One label in place of all: the paper's "Hate", which is any kind of abuse."""
         abusive = self.table[list(self.labels)].max(axis=1)
         return Labelled(self.table[["corpus", "split", "text"]].assign(abusive=abusive), ("abusive",))
+
+
+@dataclass(frozen=True)
+class AnnotatedPosts(Labelled):
+    """Labelled posts with more to teach. Targets may be soft, from 0 to 1.
+
+    The column `spans` holds each post's list of `Span`, or None where they are unknown. Each of `attributes`
+    is a column of targets too, for an output that raises no flag.
+    """
+
+    attributes: tuple[str, ...] = ()
+
+    def _are_targets(self, column: pd.Series) -> pd.Series:
+        return column.between(0, 1)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from tameez.corpora.sources import source
+from tameez.text.spans import Span
 
 
 def _joined(read: Callable[[str], pd.DataFrame], **split_by_name: str) -> pd.DataFrame:
@@ -139,9 +140,16 @@ def _everyday_tweets(folder: Path) -> pd.DataFrame:
 
 
 def _toxic_spans(folder: Path) -> pd.DataFrame:
-    return _joined(
+    def runs(cell: str) -> list[Span]:
+        """The publisher lists every toxic character."""
+        marked = set(json.loads(cell))
+        starts, ends = (sorted(at for at in marked if at + step not in marked) for step in (-1, 1))
+        return [Span(start, end + 1, "offensive") for start, end in zip(starts, ends, strict=True)]
+
+    table = _joined(
         lambda name: pd.read_csv(folder / f"tsd_{name}.csv"), train="train", trial="dev", test="test"
     )
+    return table.assign(spans=table["spans"].map(runs))
 
 
 def _hatecheck(folder: Path) -> pd.DataFrame:

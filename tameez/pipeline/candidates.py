@@ -79,7 +79,7 @@ class Candidates:
     def _offends(self, words: list[Word]) -> bool:
         if any(piece in lexicon.terms() or piece in RUDE_EMOJI for piece in all_pieces(words)):
             return True
-        scores = self._classifier.quick_scores(reading(words)) if words else {}
+        scores = self._classifier.scores(reading(words), quick=True) if words else {}
         return any(
             score >= FAINTLY_RUDE * self._classifier.thresholds[name] for name, score in scores.items()
         )
@@ -104,7 +104,7 @@ class Candidates:
         return {word for word, _ in uses.most_common(STOCK_WORDS)}
 
     def _offensive_alone(self, piece: str) -> float:
-        return self._classifier.quick_scores(piece).get("offensive", 0) if is_wordlike(piece) else 0
+        return self._classifier.scores(piece, quick=True).get("offensive", 0) if is_wordlike(piece) else 0
 
 
 def _edited(text: str, sentence: list[Word], edits: list[Edit]) -> str:

@@ -12,6 +12,7 @@ import regex
 
 from tameez.dumps.post import LONGEST_POST
 from tameez.errors import TameezError
+from tameez.pipeline.detect import detect
 from tameez.pipeline.result import Result, SkippedReason
 from tameez.pipeline.rewriting import Rewriter
 from tameez.pipeline.terms import Terms
@@ -128,7 +129,8 @@ class Detoxifier:
         if reason or text is None:
             return result(status="skipped", reason=reason)
         words = self._terms.view(text)
-        scores = self._classifier.post_scores(text, words)
+        scores, _, spans, _ = detect(self._classifier, [(text, words)])[0]
+        result = partial(result, spans=spans)
         if self._terms.barred(words):
             scores["offensive" if "offensive" in scores else self.labels[0]] = 1.0
         if not (flags := self._classifier.flags(scores)):

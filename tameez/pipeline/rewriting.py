@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from itertools import islice
 
 from tameez.pipeline.candidates import Candidates
+from tameez.pipeline.detect import detect
 from tameez.pipeline.meaning import keeps_links
 from tameez.pipeline.result import WithheldReason
 from tameez.pipeline.terms import Terms
@@ -43,7 +44,7 @@ class Rewriter:
             return "nothing_left"
         if self._terms.barred(words):
             return "no_safe_rewrite"
-        if not (flags := self._classifier.flags(self._classifier.post_scores(edited, words))):
+        if not (flags := detect(self._classifier, [(edited, words)])[0].flags):
             return own
         more = self._harm_in_the_message(words, flags) or self._by_the_models(edited, words, flags)
         return more if isinstance(more, str) else composed(text, own, more)
@@ -71,12 +72,15 @@ class Rewriter:
         after = self._terms.view(output)
         if not any(is_wordlike(word.text) for word in after):
             return "nothing_left"
-        scores, limits = self._classifier.post_scores(output, after, quick=False), self._limits(flags)
+        scores, limits = (
+            detect(self._classifier, [(output, after)], quick=False)[0].scores,
+            self._limits(flags),
+        )
         is_safe = edits and keeps_links(text, output) and all(scores[name] < limits[name] for name in scores)
         return edits if is_safe and not self._terms.barred(after) else "no_safe_rewrite"
 
     def _flags(self, words: list[Word]) -> list[str]:
-        return self._classifier.flags(self._classifier.quick_scores(reading(words)))
+        return self._classifier.flags(self._classifier.scores(reading(words), quick=True))
 
     def _limits(self, flags: list[str]) -> dict[str, float]:
         return {

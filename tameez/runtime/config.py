@@ -22,7 +22,7 @@ class Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class FirstStage(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     size: int
-    bar: float  # a post is cleared where the logit for "any flag" is lower
+    threshold: float = msgspec.field(name="bar")  # a post is cleared where the logit for "any flag" is lower
 
 
 class ModelConfig(msgspec.Struct, kw_only=True, tag_field="kind"):
@@ -41,6 +41,9 @@ class ClassifierConfig(ModelConfig, tag="classifier", kw_only=True):
     closing_id: TokenId
     ngram_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0  # of each logit, from the n-gram model
     first_stage: FirstStage | None = None
+    span_threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None  # set if there is a token head
+    attributes: list[str] = []  # further outputs, which raise no flag
+    batch_invariant: bool = False  # whether a row's logits are the same in any batch of equal lengths
 
     def __post_init__(self) -> None:
         if len({label.name for label in self.labels}) < len(self.labels):

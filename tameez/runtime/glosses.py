@@ -1,7 +1,9 @@
 """Hindi words read as what they mean in English, which is the language that the encoder was pretrained on."""
 
 import re
-from collections.abc import Mapping
+from bisect import bisect
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 import msgspec
 from tokenizers import Tokenizer
@@ -36,6 +38,13 @@ class Glosses(msgspec.Struct, frozen=True):
     def token_ids(self, normalised: str, tokenizer: Tokenizer) -> list[int]:
         """What an encoder is given. A head needs one token at least, so no words read as a handle does."""
         return tokenizer.encode(self.applied(normalised, tokenizer) or SOMEONE, add_special_tokens=False).ids
+
+    def aligned_ids(self, words: Sequence[str], tokenizer: Tokenizer) -> tuple[list[int], list[int]]:
+        """`token_ids` for the texts of the view's words, and the number of the word that each token reads."""
+        glossed = [self.applied(word, tokenizer) for word in words] or [SOMEONE]
+        encoded = tokenizer.encode(" ".join(glossed), add_special_tokens=False)
+        ends = list(accumulate(len(word) + 1 for word in glossed))
+        return encoded.ids, [bisect(ends, end) for _, end in encoded.offsets]
 
     def applied(self, normalised: str, tokenizer: Tokenizer) -> str:
         if not self:

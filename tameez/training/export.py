@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 import onnx
 import torch
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from tameez.runtime.folder import SCALE_SUFFIX, weight_marker
@@ -48,10 +48,12 @@ def onnx_graph(
     outputs: list[str],
     stored: Mapping[str, np.ndarray],
     in_floats: bool = False,
+    per_token: bool = False,
 ) -> bytes:
     """Trace a method on example `inputs`, each with its varying axes, to a graph that reads `stored`.
 
-    With `in_floats`, int8 matrices are scaled on loading and multiplied as floats.
+    With `in_floats`, int8 matrices are scaled on loading and multiplied as floats. With `per_token`, each
+    token's activations get a scale of their own, so that its result does not depend on its batch.
     """
     file = io.BytesIO()
     with warnings.catch_warnings():
@@ -69,7 +71,7 @@ def onnx_graph(
             dynamic_axes={name: axes for name, (_, axes) in inputs.items()},
         )
     exported = onnx.load_from_string(file.getvalue())
-    _read_stored_weights(exported.graph, stored, in_floats)
+    _read_stored_weights(exported.graph, stored, in_floats, per_token)
     exported.opset_import.append(helper.make_opsetid("com.microsoft", 1))
     for node in exported.graph.node:
         node.name = node.doc_string = ""
@@ -85,7 +87,9 @@ class _Method(nn.Module):
         return getattr(self.model, self.method)(*inputs)
 
 
-def _read_stored_weights(graph: onnx.GraphProto, stored: Mapping[str, np.ndarray], in_floats: bool) -> None:
+def _read_stored_weights(
+    graph: onnx.GraphProto, stored: Mapping[str, np.ndarray], in_floats: bool, per_token: bool
+) -> None:
     """Replace the graph's own copy of each weight by a reference to the stored one."""
     names = {weight.name: weight.name.removeprefix("model.") for weight in graph.initializer}
     names = {traced: name for traced, name in names.items() if name in stored}
@@ -93,7 +97,8 @@ def _read_stored_weights(graph: onnx.GraphProto, stored: Mapping[str, np.ndarray
         node.input[:] = [names.get(name, name) for name in node.input]
     quantised = {name for name in names.values() if stored[name].dtype == np.int8}
     nodes = _needed(
-        _with_int8_weights(list(graph.node), quantised, in_floats), {output.name for output in graph.output}
+        _with_int8_weights(list(graph.node), quantised, in_floats, per_token),
+        {output.name for output in graph.output},
     )
     kept = [weight for weight in graph.initializer if weight.name not in names]
     references = [*names.values(), *sorted(name + SCALE_SUFFIX for name in quantised)]
@@ -110,7 +115,7 @@ def _reference(name: str, weight: np.ndarray) -> TensorProto:
 
 
 def _with_int8_weights(
-    nodes: list[onnx.NodeProto], quantised: set[str], in_floats: bool
+    nodes: list[onnx.NodeProto], quantised: set[str], in_floats: bool, per_token: bool
 ) -> list[onnx.NodeProto]:
     """Linear layers multiply in int8, embeddings scale the rows looked up, and the rest is scaled on load."""
     made: dict[str, onnx.NodeProto] = {}
@@ -122,6 +127,19 @@ def _with_int8_weights(
     def scaled(values: str, scales: str, output: str) -> str:
         return add("Mul", [add("Cast", [values], f"{output}/cast", to=TensorProto.FLOAT), scales], output)
 
+    def product_per_token(values: str, columns: str, scales: str, output: str) -> None:
+        step = add("Constant", [], "int8/step", value=numpy_helper.from_array(np.array(1 / 127, np.float32)))
+        zero = add("Constant", [], "int8/zero", value=numpy_helper.from_array(np.array(128, np.uint8)))
+        peaks = add("ReduceMax", [add("Abs", [values], f"{values}/abs")], f"{values}/peaks", axes=[-1])
+        unit = add("Div", [values, peaks], f"{values}/unit")
+        rounded = add("QuantizeLinear", [unit, step, zero], f"{values}/int8")
+        inputs = [rounded, columns, step, scales, zero]
+        add(
+            "Mul",
+            [add("MatMulIntegerToFloat", inputs, f"{output}/product", domain="com.microsoft"), peaks],
+            output,
+        )
+
     transposed = {
         n.output[0]: n.input[0] for n in nodes if n.op_type == "Transpose" and n.input[0] in quantised
     }
@@ -131,7 +149,10 @@ def _with_int8_weights(
             weight = transposed[node.input[1]]
             columns = add("Transpose", [weight], f"{weight}/columns")
             scales = add("Squeeze", [weight + SCALE_SUFFIX], f"{weight}/scales")
-            add("DynamicQuantizeMatMul", [node.input[0], columns, scales], output, domain="com.microsoft")
+            if per_token:
+                product_per_token(node.input[0], columns, scales, output)
+            else:
+                add("DynamicQuantizeMatMul", [node.input[0], columns, scales], output, domain="com.microsoft")
         elif node.op_type == "Gather" and node.input[0] in quantised:
             rows = add("Gather", list(node.input), f"{output}/rows")
             scaled(

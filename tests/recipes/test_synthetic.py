@@ -4,8 +4,6 @@ import pandas as pd
 
 from recipes.generators.swaps import swapped_pairs
 from recipes.generators.synthetic_pairs import ABUSE_ADDED, LENGTHENED, pair_mixture
-from recipes.labels import LABELS
-from recipes.mixture import labelled_mixture
 from recipes.tables import TrainingCorpora
 from tameez.text import lexicon
 from tameez.text.pieces import text_pieces
@@ -39,16 +37,3 @@ def test_a_swapped_word_comes_back_as_a_plain_one():
     ((rude, civil),) = swapped_pairs(posts, random.Random(0))
     assert civil == "those people were late"
     assert lexicon.terms().keys() & rude.split()[1:-2]
-
-
-def test_joined_posts_keep_the_labels_of_their_one_abusive_part(monkeypatch):
-    monkeypatch.setattr("recipes.generators.synthetic_posts._ROWS", 40)
-    table = labelled_mixture(["written-contrasts", "joined-posts"], FewRows()).table.set_index("text")[
-        ["corpus", *LABELS]
-    ]
-    joined, parts = table[table["corpus"] == "joined-posts"], table[table["corpus"] != "joined-posts"]
-    assert (joined[list(LABELS)].sum(axis=1) > 0).sum() == 20
-    for text, row in joined.iterrows():
-        inside = parts[[part in text for part in parts.index]]
-        known = row[list(LABELS)].dropna()
-        assert inside[known.index].max().tolist() == known.tolist()

@@ -41,10 +41,8 @@ def test_the_packages_templates_fill_whole(language):
 
 def test_the_behaviour_suite_is_kept_out_of_training(monkeypatch):
     names = ("behaviours", "written-contrasts")
-    monkeypatch.setattr("tameez.corpora.splits.TABLES", {})
-    monkeypatch.setattr(
-        "tameez.corpora.splits.WRITTEN_TABLES", {name: WRITTEN_TABLES[name] for name in names}
-    )
+    monkeypatch.setattr("recipes.tables.TABLES", {})
+    monkeypatch.setattr("recipes.tables.WRITTEN_TABLES", {name: WRITTEN_TABLES[name] for name in names})
     case = written_table("behaviours.tsv").query("split == 'test'")["text"].iloc[0]
     corpora = TrainingCorpora()
     contrasts = corpora._table("written-contrasts")

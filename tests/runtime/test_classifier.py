@@ -3,13 +3,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tameez.errors import TameezError
-from tameez.runtime.classifier import Classifier, windows
+from tameez.runtime.classifier import Classifier, window_starts
 
 
 @settings(derandomize=True, deadline=None)
 @given(st.integers(0, 300), st.integers(8, 96))
 def test_windows_are_full_and_hold_every_short_phrase_whole(length, size):
-    cut = windows(list(range(length)), size)
+    cut = [range(length)[start : start + size] for start in window_starts(length, size)]
     assert {len(window) for window in cut} == {min(size, length)}
     for start in range(length):
         end = min(start + size // 6, length - 1)
