@@ -1,32 +1,27 @@
-"""The way of a post: read, classify, and rewrite or withhold."""
+"""The way of a post: detect, then apply the policy, then rewrite or withhold."""
 
-import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
-from numbers import Number
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import regex
-
 from tameez.dumps.post import LONGEST_POST
-from tameez.errors import TameezError
-from tameez.pipeline.detect import detect
-from tameez.pipeline.result import Result, SkippedReason
+from tameez.pipeline.posts import Detector, Post
+from tameez.pipeline.result import Result
 from tameez.pipeline.rewriting import Rewriter
+from tameez.pipeline.skipping import reason_to_skip
+from tameez.pipeline.streaming import Batch, ResultCache, stream
 from tameez.pipeline.terms import Terms
 from tameez.runtime.classifier import Classifier
 from tameez.runtime.normalizer import Normalizer
 from tameez.text.edits import apply_edits
+from tameez.text.escapes import unescaped
 from tameez.text.scripts import script_of
+from tameez.text.view import reading
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_POSTS_REMEMBERED = 20_000
-_LONGEST_REMEMBERED = 600  # characters
-_BLANK = regex.compile(r"[\s\p{DI}\p{Cc}]*")
 
 
 class Detoxifier:
@@ -48,14 +43,12 @@ class Detoxifier:
     ) -> None:
         self._classifier = Classifier(classifier, thresholds, device, first_stage)
         self._normalizer = Normalizer(normalizer)
-        self._terms = Terms(terms)
-        self._rewriter = Rewriter(self._classifier, self._normalizer, self._terms)
         self._device = device
         self._given_thresholds = {label: self._classifier.thresholds[label] for label in thresholds or ()}
-        self._remembered = lru_cache(maxsize=_POSTS_REMEMBERED)(self._judged)  # dumps are mostly retweets
         self._folders = tuple(
             None if path is None else Path(path).resolve() for path in (classifier, normalizer)
         )
+        self.__setstate__({"terms": Terms(terms)})
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, such as a worker process gets, loads the same folders: sessions cannot be pickled."""
@@ -65,7 +58,9 @@ class Detoxifier:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._terms = state["terms"]
+        self._detector = Detector(self._classifier, self._terms)
         self._rewriter = Rewriter(self._classifier, self._normalizer, self._terms)
+        self._classify_cache, self._detox_cache = ResultCache(), ResultCache()
 
     @property
     def labels(self) -> list[str]:
@@ -87,91 +82,74 @@ class Detoxifier:
         }
 
     def classify(self, text: str | None) -> Result:
-        """Scores and flags alone: the status is `clean`, `flagged` or `skipped`."""
-        return self._result(text, "0", rewrites=False)
+        """Scores, flags and spans alone: the status is `clean`, `flagged` or `skipped`."""
+        return next(stream([text], self._classify, self._classify_cache))
 
     def detox(self, text: str | None) -> Result:
         """The status is `clean`, `rewritten`, `withheld` or `skipped`."""
-        return self._result(text, "0", rewrites=True)
+        return next(stream([text], self._detox, self._detox_cache))
 
     def classify_many(self, texts: Iterable[str | None]) -> Iterator[Result]:
         """Lazily and in order. Each result's id is its position."""
-        return (self._result(text, str(at), rewrites=False) for at, text in enumerate(_posts(texts)))
+        return stream(texts, self._classify, self._classify_cache)
 
     def detox_many(self, texts: Iterable[str | None]) -> Iterator[Result]:
         """Lazily and in order. Each result's id is its position."""
-        return (self._result(text, str(at), rewrites=True) for at, text in enumerate(_posts(texts)))
+        return stream(texts, self._detox, self._detox_cache)
 
-    def classify_frame(self, frame: "pd.DataFrame", text_column: str | None = None) -> "pd.DataFrame":
+    def classify_frame(
+        self, frame: "pd.DataFrame", text_column: str | Sequence[str] | None = None
+    ) -> "pd.DataFrame":
         """A copy of `frame` with the `tameez_*` columns added."""
         from tameez.pipeline.frames import with_results
 
         return with_results(frame, self.classify_many, self.labels, text_column, rewrites=False)
 
-    def detox_frame(self, frame: "pd.DataFrame", text_column: str | None = None) -> "pd.DataFrame":
+    def detox_frame(
+        self, frame: "pd.DataFrame", text_column: str | Sequence[str] | None = None
+    ) -> "pd.DataFrame":
         """A copy of `frame` with the `tameez_*` columns added."""
         from tameez.pipeline.frames import with_results
 
         return with_results(frame, self.detox_many, self.labels, text_column, rewrites=True)
 
-    def _result(self, value: object, post_id: str, rewrites: bool) -> Result:
-        text = _text_of(value)
-        judge = self._remembered if text and len(text) <= _LONGEST_REMEMBERED else self._judged
-        found = judge(text, rewrites)
-        # A copy, so that a caller who changes one result changes no other.
-        scores = found.scores and dict(found.scores)
-        return replace(found, id=post_id, scores=scores, flags=list(found.flags), edits=list(found.edits))
+    def _attributes(self, text: str) -> dict[str, float]:
+        """The classifier's outputs that raise no flag, for the service's Perspective route."""
+        return self._classifier.attributes(reading(self._terms.view(unescaped(text))))
 
-    def _judged(self, text: str | None, rewrites: bool) -> Result:
-        script = script_of(text[:LONGEST_POST]) if text else "latin"
-        result = partial(Result, id="", text=text, script=script)
-        reason = _reason_to_skip(text, script)
-        if reason or text is None:
-            return result(status="skipped", reason=reason)
-        words = self._terms.view(text)
-        scores, _, spans, _ = detect(self._classifier, [(text, words)])[0]
-        result = partial(result, spans=spans)
-        if self._terms.barred(words):
-            scores["offensive" if "offensive" in scores else self.labels[0]] = 1.0
-        if not (flags := self._classifier.flags(scores)):
-            return result(status="clean", scores=scores, output=text if rewrites else None)
-        if not rewrites:
-            return result(status="flagged", scores=scores, flags=flags)
-        outcome = self._rewriter.rewrite(text, words, flags)
-        if isinstance(outcome, str):
-            return result(status="withheld", scores=scores, flags=flags, reason=outcome)
-        output = apply_edits(text, outcome)
-        return result(status="rewritten", scores=scores, flags=flags, output=output, edits=outcome)
+    def _classify(self, texts: Batch) -> list[Result]:
+        return [result for result, _ in self._detect(texts)]
 
+    def _detox(self, texts: Batch) -> list[Result]:
+        results = []
+        for result, post in self._detect(texts):
+            if result.status == "clean":
+                result = replace(result, output=result.text)
+            elif post and isinstance(
+                outcome := self._rewriter.rewrite(post.text, post.words, post.flags), str
+            ):
+                result = replace(result, status="withheld", reason=outcome)
+            elif post:
+                result = replace(
+                    result, status="rewritten", output=apply_edits(post.text, outcome), edits=outcome
+                )
+            results.append(result)
+        return results
 
-def _posts(texts: Iterable[str | None]) -> Iterable[str | None]:
-    """Refuse what would iterate without complaint, but not over posts."""
-    if isinstance(texts, str | bytes):
-        raise TameezError(
-            "This takes many posts, and was given one. Use detox or classify, or put it in a list."
+    def _detect(self, texts: Batch) -> Iterator[tuple[Result, Post | None]]:
+        """What `classify` gives for each text, with the post unless it is skipped."""
+        scripts = [script_of((text or "")[:LONGEST_POST]) for text in texts]
+        reasons = list(map(reason_to_skip, texts, scripts))
+        posts = iter(
+            self._detector.posts(
+                text for text, reason in zip(texts, reasons, strict=True) if text and not reason
+            )
         )
-    if hasattr(texts, "columns"):
-        raise TameezError("This takes posts, and was given a table. Use detox_frame or classify_frame.")
-    return texts
-
-
-def _text_of(value: object) -> str | None:
-    """A post as a column of pandas may hold it: missing in several ways, or read as a number."""
-    if value is None or isinstance(value, str):
-        return value
-    pandas = sys.modules.get("pandas")
-    if pandas and (value is pandas.NA or value is pandas.NaT):
-        return None
-    if isinstance(value, Number):
-        return str(value) if value == value else None
-    raise TameezError(
-        f"A post must be text, and this one is {type(value).__name__}. Convert it to str first."
-    )
-
-
-def _reason_to_skip(text: str | None, script: str) -> SkippedReason | None:
-    if text is None or _BLANK.fullmatch(text):
-        return "empty"
-    if len(text) > LONGEST_POST:
-        return "too_long"
-    return "unsupported_script" if script == "other" else None
+        for text, script, reason in zip(texts, scripts, reasons, strict=True):
+            record = partial(Result, id="", text=text, script=script)
+            if reason:
+                yield record(status="skipped", reason=reason), None
+            else:
+                post = next(posts)
+                record = partial(record, scores=post.scores, flags=post.flags, spans=post.spans)
+                yield record(status="flagged" if post.flags else "clean"), post

@@ -7,7 +7,7 @@ from tameez.text.edits import Edit
 from tameez.text.spans import Span
 
 Status = Literal["clean", "flagged", "rewritten", "masked", "withheld", "skipped"]
-WithheldReason = Literal["threat", "identity_attack", "sexual", "nothing_left", "no_safe_rewrite"]
+WithheldReason = Literal["threat", "identity_attack", "sexual", "nothing_left", "no_safe_rewrite", "reviewer"]
 SkippedReason = Literal["empty", "too_long", "unsupported_script", "unsupported_language", "unreadable"]
 # Each reason as a person is told it.
 REASONS = {
@@ -16,6 +16,7 @@ REASONS = {
     "sexual": "it is sexual abuse",
     "nothing_left": "nothing is left without the abuse",
     "no_safe_rewrite": "no rewrite passed the checks",
+    "reviewer": "a reviewer withheld it",
     "empty": "it has no text",
     "too_long": "it is too long",
     "unsupported_script": "the models cannot read its script",
