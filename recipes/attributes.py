@@ -43,7 +43,7 @@ def score_with_teacher(file: Path, corpora: TrainingCorpora) -> None:
 
 
 def with_attributes(posts: AnnotatedPosts, file: Path) -> AnnotatedPosts:
-    """The teacher's scores where there are any. Harmless posts get 0, and others what their spans' words say."""
+    """The teacher's scores where there are any. Harmless posts get 0, and others go by their spans."""
     table = posts.table
     by_words = pd.DataFrame(
         map(_by_words, table["text"], table["spans"]), columns=list(ATTRIBUTES), dtype=float

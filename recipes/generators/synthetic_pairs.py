@@ -47,9 +47,10 @@ def pair_mixture(names: Iterable[str], corpora: PublicCorpora) -> Pairs:
 
 
 def _in_both_scripts(rows: pd.DataFrame) -> pd.DataFrame:
-    """Add a romanised copy of each Hindi pair, so that it teaches Hinglish too."""
+    """Add a romanised copy of each Hindi row, so that it teaches Hinglish too."""
     hindi = rows[rows["text"].map(script_of).isin(("devanagari", "mixed"))]
-    return pd.concat([rows, hindi.assign(**{side: hindi[side].map(romanise) for side in ("text", "civil")})])
+    copies = hindi.assign(**{side: hindi[side].map(romanise) for side in ("text", "civil") if side in rows})
+    return pd.concat([rows, copies], ignore_index=True)
 
 
 def _train_and_dev(name: str, corpora: PublicCorpora) -> tuple[pd.DataFrame, pd.DataFrame]:
