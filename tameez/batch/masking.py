@@ -29,7 +29,8 @@ _USUAL_SUFFIXES = frozenset("com org net edu gov info io co app blog online site
 _FILE_EXTENSIONS = frozenset("py sh md rs zip mov".split())
 
 _AT = r"(?:[@＠﹫]|&#64;|&#x40;)\p{Cf}*"
-_BESIDE_AT = regex.compile(rf"(?<={_AT}_*)|{_AT}")
+_UPI_AT = rf"(?:{_AT}|[\[(]at[\])])"
+_BESIDE_AT = regex.compile(rf"(?<={_AT}_*)|{_UPI_AT}", regex.IGNORECASE)
 _TIME_OR_RATE = r"\d{1,5}(?:[.:]\d\d?)?(?:[ap]m|k|rs)?(?![\w@]|[.-]\w)"  # "meet@5pm", "loan @8.5%"
 _HOST_PART = r"[\w-]{1,63}"
 _MAILBOX = r"(?<![\w.+-])[\w.+-]++"
@@ -45,7 +46,7 @@ _EMAIL = regex.compile(
 _NAME = r"[a-z0-9_]++(?:[.+-][a-z0-9_]++){0,20}+"
 # In a UPI address the person is the part before the @, and any word after it may be a bank.
 _HANDLE = regex.compile(
-    rf"(?<![a-z0-9_])(?!RT{_AT}){_NAME}(?:{_AT}(?=[a-z]){_NAME})++"
+    rf"(?<![a-z0-9_])(?!RT{_AT}){_NAME}(?:{_UPI_AT}(?=[a-z]){_NAME})++"
     rf"|{_AT}(?!{_TIME_OR_RATE})(?:{_NAME}|\w+(?:\.\w+)*)|(?<![\w/])/?u/[\w-]{{3,}}",
     regex.IGNORECASE,
 )

@@ -36,7 +36,7 @@ from tameez.batch.masking import mask_identifiers
             "RT@asha: @meera.n.88, @_.meera._ and @meera-n. u/meera_n",
             "RT[user]: [user], [user] and [user]. [user]",
         ),
-        ("@meera.in or meera.in@hdfc or meera@yahoo", "[user] or [user] or [email]"),
+        ("@meera.in or meera.in(at)hdfc or meera@yahoo", "[user] or [user] or [email]"),
         ("UPI://pay?pa=m@kotak&pn=Meera tg://resolve?domain=m intent://x#m", "[url] [url] [url]"),
         ("meeran.in, meeran.wordpress.xyz. meeran.co.uk:80/a meeran.me?x=1", "[url], [url]. [url] [url]"),
         ("मीरा.भारत या meeran.devपर", "[url] या [url]पर"),
