@@ -35,7 +35,7 @@ Languages = Annotated[
 
 
 def chosen_ocr(engine: Engine | None, languages: list[str] | None) -> "Ocr":
-    """Call it before importing what judges memes, since it names the extra if that is missing."""
+    """Call it before importing the meme classifier, since it names the extra if that is missing."""
     with needs_extra("memes"):
         import simplemma  # noqa: F401
 

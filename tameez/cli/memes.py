@@ -44,7 +44,7 @@ def memes(
     threshold: Threshold = None,
     workers: shared.Workers = None,
 ) -> None:
-    """Read the words in memes, and flag the abusive ones. Without --model, the picture is not judged."""
+    """Read the words in memes, and flag the abusive ones. Without --model, the picture is not looked at."""
     if model and workers is None:
         workers = 1  # each would hold its own copy of a model that can take gigabytes
     options = Options(
@@ -56,7 +56,7 @@ def memes(
     from tameez.batch.run import Run
     from tameez.cli import results
     from tameez.cli.progress import ProgressReport
-    from tameez.multimodal.batch import BatchJudge
+    from tameez.multimodal.batch import BatchClassifier
     from tameez.multimodal.files import Columns, MemeDump
     from tameez.multimodal.judge import MemeJudge
 
@@ -67,7 +67,7 @@ def memes(
     def progress(stage: str, done: int, share: float | None) -> None:
         report(stage, done, done / total if stage == run.stage else share)
 
-    run = Run(BatchJudge(judge), dump, options, warn=warn, progress=progress)
+    run = Run(BatchClassifier(judge), dump, options, warn=warn, progress=progress)
     run.summary.settings |= {
         "caption": caption,
         "image_column": image_column,

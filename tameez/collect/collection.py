@@ -93,7 +93,7 @@ def open_collection(path: Path, request: dict[str, str | None], *, resume: bool)
         raise TameezError(f"Another run is collecting into {path}. Stop it, or name a new file.") from None
     except OSError as error:
         raise TameezError(
-            f"Cannot write {path}: {error.strerror}. Mend that, then run again with --resume."
+            f"Cannot write {path}: {error.strerror}. Fix that, then run again with --resume."
         ) from error
 
 

@@ -1,1 +1,1 @@
-"""Memes: reading their words, judging them, and the models that see their pictures too."""
+"""Memes: reading their words, classifying them, and the models that see their pictures too."""

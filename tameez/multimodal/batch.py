@@ -1,4 +1,4 @@
-"""A judge of memes as a batch run takes one."""
+"""A MemeJudge behind the interface that a batch run expects."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -8,7 +8,7 @@ from tameez.multimodal.judge import MemeJudge
 from tameez.pipeline.result import Result
 
 
-class BatchJudge:
+class BatchClassifier:
     def __init__(self, judge: MemeJudge) -> None:
         self._judge = judge
         self.labels = judge.labels

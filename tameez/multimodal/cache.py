@@ -14,10 +14,10 @@ FORMAT_VERSION = 1  # in the folder's name, so that releases never read each oth
 
 
 class Cache:
-    """One file for each entry, which any number of processes can share. `maker` is JSON values."""
+    """One file for each entry, which any number of processes can share. `identity` is JSON values."""
 
-    def __init__(self, kind: str, maker: object) -> None:
-        name = f"{kind}-{digest(msgspec.json.encode(maker))[:16]}"
+    def __init__(self, kind: str, identity: object) -> None:
+        name = f"{kind}-{digest(msgspec.json.encode(identity))[:16]}"
         self.folder = cache_folder().with_name(f"memes-{FORMAT_VERSION}") / name
         self._is_writable = True
 

@@ -14,7 +14,7 @@ from tameez.dumps.post import Post
 from tameez.dumps.readers.images import images_in, is_image
 from tameez.dumps.reading import Dump
 from tameez.errors import TameezError
-from tameez.multimodal.images import flaw_in
+from tameez.multimodal.images import image_problem
 
 _IMAGE_NAME = re.compile(r"(image|img|meme|picture|photo|file)?(file)?(path|name)?")
 _TEXT_NAMES = ("text", "ocr", "ocrtext", "textocr", "textcorrected", "memetext", "sentence")
@@ -53,7 +53,7 @@ class MemeDump(Dump):
         memes: dict[object, Meme] = {}
         for given in paths:
             for meme in self._memes_at(given):
-                # An image is judged once however often it is named, but each row of a table gets its result.
+                # An image is classified once however often it is named, but each row of a table gets its result.
                 key = meme.image.resolve() if meme.source == meme.id else len(memes)
                 memes.setdefault(key, replace(meme, caption=meme.caption or caption))
         if not self.files and columns != Columns():
@@ -63,8 +63,8 @@ class MemeDump(Dump):
 
     def __iter__(self) -> Iterator[Post]:
         for meme in self.memes:
-            flaw = meme.problem or flaw_in(meme.image)
-            yield replace(meme, problem=flaw) if flaw else meme
+            problem = meme.problem or image_problem(meme.image)
+            yield replace(meme, problem=problem) if problem else meme
 
     def _memes_at(self, given: Path | str) -> list[Meme]:
         path = Path(given)

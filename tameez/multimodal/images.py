@@ -11,13 +11,13 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from tameez.errors import TameezError
 
-MOST_PIXELS = 50_000_000
-MOST_BYTES = 100_000_000
+MAX_PIXELS = 50_000_000
+MAX_BYTES = 100_000_000
 # A frame is decoded from all those before it, so a long animation is followed only this far.
-_MOST_ANIMATED_PIXELS = 500_000_000
+_MAX_ANIMATED_PIXELS = 500_000_000
 # Pillow knows more, some of which start other programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
-_TOO_LARGE = f"it has more than {MOST_PIXELS:,} pixels"
+_TOO_LARGE = f"it has more than {MAX_PIXELS:,} pixels"
 
 
 class UnreadableImageError(TameezError):
@@ -28,14 +28,14 @@ def image_bytes(path: Path | str) -> bytes:
     try:
         if not Path(path).is_file():
             raise UnreadableImageError("there is no such file")
-        if Path(path).stat().st_size > MOST_BYTES:
-            raise UnreadableImageError(f"it has more than {MOST_BYTES:,} bytes")
+        if Path(path).stat().st_size > MAX_BYTES:
+            raise UnreadableImageError(f"it has more than {MAX_BYTES:,} bytes")
         return Path(path).read_bytes()
     except OSError as error:
         raise UnreadableImageError(error.strerror or str(error)) from error
 
 
-def flaw_in(path: Path | str) -> str | None:
+def image_problem(path: Path | str) -> str | None:
     """Why the file cannot be shown, if it cannot."""
     try:
         with _opened(image_bytes(path)) as image:
@@ -59,7 +59,7 @@ def frames(content: bytes) -> list[Image.Image]:
         if image.format in ("GIF", "PNG", "WEBP", "AVIF"):
             with suppress(Exception):  # viewers play an animation up to its damage, which can raise anything
                 count = getattr(image, "n_frames", 1)
-                last = min(count, _MOST_ANIMATED_PIXELS // (image.width * image.height)) - 1
+                last = min(count, _MAX_ANIMATED_PIXELS // (image.width * image.height)) - 1
                 for number in sorted({last // 2, last} - {0}):
                     image.seek(number)
                     _check_size(image)
@@ -68,10 +68,10 @@ def frames(content: bytes) -> list[Image.Image]:
         return shown
 
 
-def scaled(image: Image.Image, fewest_pixels: int, most_pixels: int, longest_side: int) -> Image.Image:
+def scaled(image: Image.Image, min_pixels: int, max_pixels: int, longest_side: int) -> Image.Image:
     """By area and not by side, so that a tall screenshot keeps its letters."""
     pixels = image.width * image.height
-    factor = (min(max(pixels, fewest_pixels), most_pixels) / pixels) ** 0.5
+    factor = (min(max(pixels, min_pixels), max_pixels) / pixels) ** 0.5
     factor = min(factor, longest_side / max(image.size))
     size = (max(1, round(image.width * factor)), max(1, round(image.height * factor)))
     return image.resize(size, Image.Resampling.BICUBIC)
@@ -97,7 +97,7 @@ def _opened(content: bytes) -> Iterator[Image.Image]:
 
 
 def _check_size(image: Image.Image) -> None:
-    if image.width * image.height > MOST_PIXELS:
+    if image.width * image.height > MAX_PIXELS:
         raise UnreadableImageError(_TOO_LARGE)
 
 

@@ -1,4 +1,4 @@
-"""The way of a meme: read its words, and judge them, with its picture if the model sees one."""
+"""Classifying a meme by its words, and by its picture if the model sees one."""
 
 import os
 from collections.abc import Mapping
@@ -65,27 +65,35 @@ class MemeJudge:
         name, text, caption = os.fspath(image), _given(text), _given(caption)
         try:
             content = image_bytes(image)
-            words = self._reader.read(content) if text is None else Words(text)
-            if isinstance(self._model, Detoxifier):
-                result = _by_words(self._model, words.text, caption)
-            else:
-                result = self._by_model(self._model, words.text, caption, content)
+            words = self._reader.read(content) if text is None else Words(text, text)
+            result = self._classified(words.confident_text, caption, content)
+            reason = self._reason_to_skip(words, caption) or result.reason
+            # A doubtful line may be noise, so it raises no flag. It may be abuse, so it can forbid "clean".
+            if words.text != words.confident_text and not (reason or result.flags):
+                reason = "unreadable" if self._classified(words.text, caption, content).flags else None
         except UnreadableImageError:
             return Result(id=name, text=text, script="latin", status="skipped", reason="unreadable")
-        result = replace(result, id=name, text=words.text, script=script_of(words.text[:LONGEST_POST]))
+        # A flagged record shows the words that raised the flag, which its spans refer to.
+        shown = result.text if result.flags and result.text is not None else words.text
+        result = replace(result, id=name, text=shown, script=script_of(shown[:LONGEST_POST]))
         # What was seen may be enough to flag a meme, but all of it must be seen to call it clean.
-        if result.status != "flagged" and (reason := self._blind_spot(words, caption) or result.reason):
+        if reason and result.status != "flagged":
             return replace(result, status="skipped", scores=None, reason=reason)
         return result
 
-    def _blind_spot(self, words: Words, caption: str | None) -> SkippedReason | None:
+    def _classified(self, text: str, caption: str | None, content: bytes) -> Result:
+        if isinstance(self._model, Detoxifier):
+            return _by_words(self._model, text, caption)
+        return self._by_model(self._model, text, caption, content)
+
+    def _reason_to_skip(self, words: Words, caption: str | None) -> SkippedReason | None:
         config = self._model.config if isinstance(self._model, MemeModel) else None
         if config and not config.text:
             return None
-        scripts = [script_of(part[:LONGEST_POST]) for part in (words.text, caption or "")]
-        if not words.is_legible or "other" in scripts:
+        if "other" in (script_of(part[:LONGEST_POST]) for part in (words.confident_text, caption or "")):
             return "unsupported_script"
-        return None if (config and config.image) or any(map(str.isalpha, words.text)) else "empty"
+        has_content = (config and config.image) or any(map(str.isalpha, words.confident_text))
+        return words.illegibility or (None if has_content else "empty")
 
     def _by_model(self, model: MemeModel, text: str, caption: str | None, content: bytes) -> Result:
         said = "\n".join(filter(None, [text, caption]))

@@ -7,20 +7,20 @@ import pandas as pd
 from tqdm import tqdm
 
 from tameez.corpora.memes.dataset import Memes
-from tameez.multimodal.images import flaw_in, image_bytes
+from tameez.multimodal.images import image_bytes, image_problem
 from tameez.multimodal.ocr.reader import Ocr, Reader
 
 
 def readable(rows: pd.DataFrame) -> pd.DataFrame:
     """Without the rows whose image is damaged or too large."""
-    flaws = rows["image"].map(flaw_in).dropna()
-    if len(flaws):
+    problems = rows["image"].map(image_problem).dropna()
+    if len(problems):
         warnings.warn(
-            f"Left out {len(flaws):,} meme(s) whose image cannot be read, such as "
-            f"{rows['image'][flaws.index[0]]}: {flaws.iloc[0]}.",
+            f"Left out {len(problems):,} meme(s) whose image cannot be read, such as "
+            f"{rows['image'][problems.index[0]]}: {problems.iloc[0]}.",
             stacklevel=2,
         )
-    return rows.drop(flaws.index).reset_index(drop=True)
+    return rows.drop(problems.index).reset_index(drop=True)
 
 
 def usable(memes: Memes, ocr: Ocr | None) -> Memes:

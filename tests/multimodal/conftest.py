@@ -50,12 +50,12 @@ def toy_folder(tmp_path_factory, toy_posts):
     """In the Hateful Memes layout. A quarter each are red, rude, and neither twice over."""
     folder = tmp_path_factory.mktemp("toy-memes")
     texts = {rude: iter(rows["text"]) for rude, rows in toy_posts.table.groupby("offensive")}
-    chance = random.Random(0)
+    rng = random.Random(0)
     for split, count in (("train", 96), ("dev", 24), ("test", 24)):
         records = []
         for at in range(count):
             is_red, is_rude = at % 4 == 0, at % 4 == 1
-            strong, *weak = chance.randint(200, 255), chance.randint(0, 60), chance.randint(0, 60)
+            strong, *weak = rng.randint(200, 255), rng.randint(0, 60), rng.randint(0, 60)
             image = Image.new("RGB", (24, 24), (strong, *weak) if is_red else (*weak, strong))
             image.save(folder / f"{split}{at}.png")
             records.append(

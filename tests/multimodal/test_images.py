@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from tameez.multimodal.images import UnreadableImageError, flaw_in, frames, picture
+from tameez.multimodal.images import UnreadableImageError, frames, image_problem, picture
 
 
 def saved(image, kind, **options):
@@ -70,16 +70,16 @@ def test_too_many_pixels_are_refused_by_the_header(tmp_path, side):
     content[16:24] = struct.pack(">II", side, side)
     content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
     (tmp_path / "vast.png").write_bytes(content)
-    assert flaw_in(tmp_path / "vast.png") == "it has more than 50,000,000 pixels"
+    assert image_problem(tmp_path / "vast.png") == "it has more than 50,000,000 pixels"
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "GIF"])
 def test_a_cut_file_is_found_out(tmp_path, drawn, kind):
     content, file = saved(drawn("good morning"), kind), tmp_path / "image"
     file.write_bytes(content)
-    assert flaw_in(file) is None
+    assert image_problem(file) is None
     file.write_bytes(content[: len(content) // 2])
-    assert "damaged" in flaw_in(file)
+    assert "damaged" in image_problem(file)
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)

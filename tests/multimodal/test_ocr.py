@@ -94,7 +94,7 @@ def test_words_that_come_later_in_an_animation_are_read(drawn):
 @pytest.mark.parametrize("size", [(1, 1), (9000, 2), (2, 9000)])
 def test_any_shape_can_be_read(size):
     words = Reader(Ocr()).read(png(Image.new("RGB", size, "grey")))
-    assert (words.text, words.is_legible) == ("", True)
+    assert (words.text, words.illegibility) == ("", None)
 
 
 @needs_tesseract
@@ -112,17 +112,19 @@ def test_tesseract_reads_and_names_a_missing_language(drawn):
 @pytest.mark.skipif(os.name == "nt", reason="Its stand-in is a shell script")
 def test_tesseract_alone_is_limited_to_one_thread(drawn, monkeypatch, tmp_path):
     program, limit = tmp_path / "tesseract", tmp_path / "limit"
-    program.write_text(f'#!/bin/sh\necho "$OMP_THREAD_LIMIT" > "{limit}"\nexec tesseract "$@"\n')
+    program.write_text(
+        f'#!/bin/sh\necho "$OMP_THREAD_LIMIT" > "{limit}"\nexec {shutil.which("tesseract")} "$@"\n'
+    )
     program.chmod(0o755)
-    monkeypatch.setattr("pytesseract.pytesseract.tesseract_cmd", str(program))
+    monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("OMP_THREAD_LIMIT", raising=False)
     assert Reader(Ocr("tesseract")).read(png(drawn("the tea is good"))).text == "the tea is good"
     assert limit.read_text() == "1\n"
     assert "OMP_THREAD_LIMIT" not in os.environ
 
 
-def test_a_missing_tesseract_is_named(monkeypatch):
-    monkeypatch.setattr("pytesseract.pytesseract.tesseract_cmd", "no-such-program")
+def test_a_missing_tesseract_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(TameezError, match="apt install tesseract-ocr"):
         Reader(Ocr("tesseract")).describe()
 
@@ -138,3 +140,51 @@ def test_devanagari_is_read_with_hindi_data_and_never_clean_without(drawn, tmp_p
     assert (result.text, result.script, result.status) == (text, "devanagari", "clean")
     for engine in ("rapidocr", "tesseract"):
         assert MemeJudge(ocr=Ocr(engine)).classify(file).reason == "unsupported_script"
+
+
+@pytest.mark.parametrize(
+    ("engine", "turn"),
+    [
+        *(("rapidocr", turn) for turn in ("ROTATE_180", "ROTATE_90", "ROTATE_270", "FLIP_LEFT_RIGHT")),
+        pytest.param("tesseract", "ROTATE_180", marks=needs_tesseract),
+    ],
+)
+def test_a_turned_image_is_read_as_an_upright_one(drawn, engine, turn):
+    words = Reader(Ocr(engine)).read(
+        png(drawn("the bus is late\nagain today").transpose(Image.Transpose[turn]))
+    )
+    assert (words.confident_text, words.illegibility) == ("the bus is late\nagain today", None)
+
+
+def test_one_upside_down_line_is_read_too(drawn):
+    image = drawn("what a lovely morning it is")
+    image.paste(drawn("you stupid idiot").rotate(180).crop((0, 65, 520, 130)), (0, 65))
+    assert Reader(Ocr()).read(png(image)).confident_text == "what a lovely morning it is\nyou stupid idiot"
+
+
+def test_english_too_small_to_read_is_not_another_script(drawn, tmp_path):
+    image = drawn("when the bus is late again\nand nobody knows why", font=ImageFont.load_default(30))
+    image.resize((84, 21)).save(tmp_path / "small.png")
+    assert MemeJudge().classify(tmp_path / "small.png").reason == "unreadable"
+
+
+GREETING = Piece("good morning to all of you", 0.99, 0, 0, 400, 40)
+
+
+@pytest.mark.parametrize(
+    ("pieces", "outcome"),
+    [
+        ([Piece("you stupid idiot", 0.7, 0, 0, 400, 40)], "unreadable"),
+        ([GREETING, Piece("VYU AEA GCT", 0.7, 0, 100, 250, 140)], "unreadable"),
+        ([GREETING, Piece("you stupid idiot", 0.7, 0, 100, 80, 110)], "unreadable"),
+        ([GREETING, Piece("rnerne.corn", 0.6, 0, 100, 80, 110)], "clean"),
+        ([Piece("you stupid idiot", 0.99, 0, 0, 200, 40), Piece("", 0, 0, 100, 400, 140)], "flagged"),
+        ([Piece("", 0, 0, 0, 400, 40)], "unsupported_script"),
+        ([Piece("通谋经图票动", 0.6, 0, 0, 90, 10)], "unreadable"),
+    ],
+)
+def test_doubtful_lines_raise_no_flag_and_are_not_clean(pieces, outcome, fresh_cache, tmp_path, monkeypatch):
+    monkeypatch.setattr(Rapid, "pieces", lambda self, image: pieces)
+    Image.new("RGB", (9, 9)).save(tmp_path / "meme.png")
+    result = MemeJudge().classify(tmp_path / "meme.png")
+    assert (result.reason or result.status) == outcome

@@ -1,4 +1,4 @@
-"""What the frozen parts of the encoders make of each meme, worked out once and kept on disk."""
+"""The frozen encoders' features for each meme, computed once and cached on disk."""
 
 import hashlib
 import io
@@ -30,19 +30,19 @@ class Features(ABC):
     def __init__(self, encoder: TextEncoder | ImageEncoder, settings: object) -> None:
         self._encoder = encoder
         top = {id(weight) for weight in encoder.top_layers().state_dict(keep_vars=True).values()}
-        self._top_learns = any(weight.requires_grad for weight in encoder.parameters())
+        self._top_is_trainable = any(weight.requires_grad for weight in encoder.parameters())
         weights = [each for each in encoder.state_dict(keep_vars=True).values() if id(each) not in top]
         checksum = hashlib.sha256()
         self._base_cache = Cache("base", [settings, _add(checksum, weights)])
-        # Base and top go into one checksum, so that it is the same wherever an encoder is parted.
+        # Base and top go into one checksum, so that it is the same wherever an encoder is split.
         whole = _add(checksum, list(encoder.top_layers().state_dict().values()))
-        self._cache = self._base_cache if self._top_learns else Cache("features", [settings, whole])
+        self._cache = self._base_cache if self._top_is_trainable else Cache("features", [settings, whole])
         self._in_memory: dict[str, Tensor] = {}
-        self._room = _BYTES_IN_MEMORY
+        self._free_bytes = _BYTES_IN_MEMORY
 
     def __call__(self, items: Sequence) -> Tensor:
-        states = self._stacked(self._kept(items), items)
-        return self._top(states, items) if self._top_learns else states
+        states = self._stacked(self._cached(items), items)
+        return self._top(states, items) if self._top_is_trainable else states
 
     def prepare(self, items: Sequence, label: str) -> None:
         """Work out what is missing now, where progress can be shown and like lengths go together."""
@@ -50,7 +50,7 @@ class Features(ABC):
         ordered = sorted(missing.values(), key=len)
         with tqdm(desc=label, total=len(ordered), disable=None if ordered else True, leave=False) as bar:
             for start in range(0, len(ordered), self.batch_size):
-                bar.update(len(self._kept(ordered[start : start + self.batch_size])))
+                bar.update(len(self._cached(ordered[start : start + self.batch_size])))
 
     @abstractmethod
     def _key(self, item: Sequence) -> str: ...
@@ -62,7 +62,7 @@ class Features(ABC):
     def _top(self, states: Tensor, items: Sequence) -> Tensor: ...
 
     @abstractmethod
-    def _parted(self, batch: Tensor, items: Sequence) -> list[Tensor]: ...
+    def _unbatched(self, batch: Tensor, items: Sequence) -> list[Tensor]: ...
 
     @abstractmethod
     def _stacked(self, each: list[Tensor], items: Sequence) -> Tensor: ...
@@ -71,31 +71,31 @@ class Features(ABC):
     def _device(self) -> torch.device:
         return next(self._encoder.parameters()).device
 
-    def _kept(self, items: Sequence) -> list[Tensor]:
+    def _cached(self, items: Sequence) -> list[Tensor]:
         keys = list(map(self._key, items))
         found = {key: self._in_memory.get(key) for key in keys}
         found |= {key: _read(self._cache, key) for key, value in found.items() if value is None}
         missing = {key: item for key, item in zip(keys, items, strict=True) if found[key] is None}
         if missing:
-            for key, value in zip(missing, self._worked_out(list(missing.values())), strict=True):
+            for key, value in zip(missing, self._computed(list(missing.values())), strict=True):
                 found[key] = value.cpu().contiguous().clone()
                 _write(self._cache, key, value)
         kept = {key: value for key, value in found.items() if value is not None}
         for key, value in kept.items():
-            if key not in self._in_memory and value.nbytes <= self._room:
+            if key not in self._in_memory and value.nbytes <= self._free_bytes:
                 self._in_memory[key] = value
-                self._room -= value.nbytes
+                self._free_bytes -= value.nbytes
         return [kept[key] for key in keys]
 
     @torch.no_grad()
-    def _worked_out(self, items: Sequence) -> list[Tensor]:
-        with torch.autocast(self._device.type, enabled=False):  # a cache must not hang on a run's precision
-            if self._top_learns:
-                return self._parted(self._base(items), items)
+    def _computed(self, items: Sequence) -> list[Tensor]:
+        with torch.autocast(self._device.type, enabled=False):  # a cache must not depend on a run's precision
+            if self._top_is_trainable:
+                return self._unbatched(self._base(items), items)
             # A run that fine-tunes has left the base's outputs, which are most of the work.
             bases = [base for item in items if (base := _read(self._base_cache, self._key(item))) is not None]
             states = self._stacked(bases, items) if len(bases) == len(items) else self._base(items)
-            return self._parted(self._top(states, items), items)
+            return self._unbatched(self._top(states, items), items)
 
 
 class TextFeatures(Features):
@@ -116,7 +116,7 @@ class TextFeatures(Features):
     def _top(self, states: Tensor, items: Sequence) -> Tensor:
         return self._text.top(states, self._padded(items)[1])
 
-    def _parted(self, batch: Tensor, items: Sequence) -> list[Tensor]:
+    def _unbatched(self, batch: Tensor, items: Sequence) -> list[Tensor]:
         return [row[: len(ids)] if row.ndim == 2 else row for row, ids in zip(batch, items, strict=True)]
 
     def _stacked(self, each: list[Tensor], items: Sequence) -> Tensor:
@@ -154,7 +154,7 @@ class ImageFeatures(Features):
     def _top(self, states: Tensor, items: Sequence) -> Tensor:
         return self._image.top(states)
 
-    def _parted(self, batch: Tensor, items: Sequence) -> list[Tensor]:
+    def _unbatched(self, batch: Tensor, items: Sequence) -> list[Tensor]:
         return list(batch)
 
     def _stacked(self, each: list[Tensor], items: Sequence) -> Tensor:
@@ -168,7 +168,7 @@ def _add(checksum: "hashlib._Hash", weights: list[Tensor]) -> str:
 
 
 def _read(cache: Cache, key: str) -> Tensor | None:
-    with suppress(ValueError, EOFError):  # a missing or damaged entry is worked out again
+    with suppress(ValueError, EOFError):  # a missing or damaged entry is computed again
         return torch.from_numpy(np.load(io.BytesIO(cache.get(key) or b""), allow_pickle=False))
     return None
 

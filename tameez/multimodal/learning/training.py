@@ -68,7 +68,7 @@ def fitted(folder: Path, recipe: MemeRecipe, memes: Memes) -> MemeTask:
         _check_tops(network)
 
     def stage(kind: type[MemeTask], encoders_learn: bool) -> MemeTask:
-        network.let_encoders_learn(encoders_learn)
+        network.set_trainable(encoders_learn)
         torch.manual_seed(recipe.schedule.seed)
         task = kind(network, memes, recipe, identity)
         task.prepare()
@@ -84,7 +84,7 @@ def fitted(folder: Path, recipe: MemeRecipe, memes: Memes) -> MemeTask:
     last = stage(MemeTask, unfreeze_at is not None)
     if unfreeze_at:
         train_first(stage(MemeTask, False), "frozen", unfreeze_at)
-        network.let_encoders_learn(True)
+        network.set_trainable(True)
         _logger.info("Stage: fine-tuning.")
     train(last, replace(recipe.schedule, epochs=epochs - (unfreeze_at or 0)), folder)
     return last
@@ -93,7 +93,7 @@ def fitted(folder: Path, recipe: MemeRecipe, memes: Memes) -> MemeTask:
 def _check_tops(network: MemeNetwork) -> None:
     encoders = {"text": network.text, "image": network.image}
     has_top = {name: bool(list(each.top_layers().parameters())) for name, each in encoders.items() if each}
-    able = "only a BERT, a RoBERTa, a DistilBERT, a VGG or a ResNet is sure to have a top that can learn"
+    able = "only a BERT, a RoBERTa, a DistilBERT, a VGG or a ResNet is known to have top layers that can be fine-tuned"
     if not any(has_top.values()):
         raise TameezError(f"Nothing here can be unfrozen: {able}. Leave out --unfreeze-at.")
     for name in has_top:

@@ -1,4 +1,4 @@
-"""A timm model, parted into a base that never learns and a top that may."""
+"""A timm model, split into a frozen base and top layers that can be fine-tuned."""
 
 from pathlib import Path
 from typing import Any, cast

@@ -51,7 +51,7 @@ class MemeNetwork(nn.Module):
         super().__init__()
         self.config, self.tokenizer, self.glosses = config, tokenizer, glosses
         self.text, self.image, self.head = text, image, head
-        self.let_encoders_learn(False)
+        self.set_trainable(False)
         self.eval()
 
     def train(self, mode: bool = True) -> Self:
@@ -60,7 +60,7 @@ class MemeNetwork(nn.Module):
         self.head.train(mode)
         return self
 
-    def let_encoders_learn(self, tops: bool) -> None:
+    def set_trainable(self, tops: bool) -> None:
         for encoder in (self.text, self.image):
             if encoder is not None:
                 encoder.requires_grad_(False).top_layers().requires_grad_(tops)

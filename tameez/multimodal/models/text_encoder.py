@@ -1,4 +1,4 @@
-"""A BERT-family model, parted into a base that never learns and a top that may."""
+"""A BERT-family model, split into a frozen base and top layers that can be fine-tuned."""
 
 from typing import Any
 

@@ -11,6 +11,7 @@ import msgspec
 from tameez.errors import TameezError, needs_extra
 from tameez.multimodal.cache import Cache, digest
 from tameez.multimodal.images import frames
+from tameez.multimodal.ocr.legibility import Illegibility, illegibility
 from tameez.multimodal.ocr.order import Piece, lines_in_order
 
 if TYPE_CHECKING:
@@ -18,13 +19,13 @@ if TYPE_CHECKING:
     from tameez.multimodal.ocr.tesseract import Tesseract
 
 ENGINES = ("rapidocr", "tesseract")
-_METHOD = 1  # raise it with any change to what is read, so that cached readings are not used
-_SMALLEST_WRITING = 2  # line heights: engines take many a pattern for a letter or two
+_METHOD = 2  # raise it with any change to what is read, so that cached readings are not used
 
 
 class Words(msgspec.Struct, frozen=True):
     text: str
-    is_legible: bool = True  # false where there is writing, and the engine could not make out most of it
+    confident_text: str  # without the lines that the engine doubts
+    illegibility: Illegibility | None = None  # set where it doubts much of the writing
     seconds: float = 0.0  # of processor time, when it was first read
 
 
@@ -51,34 +52,33 @@ class Reader:
         return {**self._engine.description, "method": _METHOD}
 
     def read(self, content: bytes) -> Words:
-        """`content` is an image file's. Lines are parted by line breaks."""
+        """`content` is an image file's. Lines are separated by line breaks."""
         key = digest(content)
         with suppress(msgspec.DecodeError, UnicodeDecodeError):  # a missing or damaged entry is read again
             return msgspec.json.decode(self._cache.get(key) or b"", type=Words)
         started = _processor_time()
+        engine = self._engine
         lines: list[str] = []
-        found: list[Piece] = []
+        confident_lines: list[str] = []
+        confident: list[Piece] = []
+        doubtful: list[Piece] = []
         for frame in frames(content):
-            # A lone sign is nearly always a part of the picture.
-            pieces = [
-                each for each in self._engine.pieces(frame) if len(each.text) != 1 or each.text.isascii()
-            ]
-            kept = [each for each in pieces if each.text and each.confidence >= self._engine.kept_from]
-            found += pieces
+            pieces = [each for each in engine.pieces(frame) if not _is_a_lone_sign(each)]
+            reliable = [each for each in pieces if each.confidence >= engine.confident_threshold]
+            kept = [each for each in pieces if each.text and each.confidence >= engine.keep_threshold]
+            confident += reliable
+            doubtful += [each for each in pieces if each.confidence < engine.confident_threshold]
             lines += [line for line in lines_in_order(kept) if line not in lines]
-        words = Words("\n".join(lines), self._is_legible(found), round(_processor_time() - started, 3))
-        if all(piece.confidence >= 0 for piece in found):  # an engine's failure may not recur
+            confident_lines += [line for line in lines_in_order(reliable) if line not in confident_lines]
+        words = Words(
+            "\n".join(lines),
+            "\n".join(confident_lines),
+            illegibility(confident, doubtful),
+            round(_processor_time() - started, 3),
+        )
+        if all(piece.confidence >= 0 for piece in doubtful):  # an engine's failure may not recur
             self._cache.put(key, msgspec.json.encode(words))
         return words
-
-    def _is_legible(self, pieces: list[Piece]) -> bool:
-        """An engine turns a script that it does not know into nothing, or into letters that it doubts."""
-        lengths = {True: 0.0, False: 0.0}
-        for piece in pieces:
-            is_sure = bool(piece.text) and piece.confidence >= self._engine.sure_from
-            if is_sure or piece.confidence < 0 or piece.width >= _SMALLEST_WRITING * piece.height:
-                lengths[is_sure] += piece.width
-        return lengths[False] <= lengths[True]
 
     @cached_property
     def _cache(self) -> Cache:
@@ -94,6 +94,11 @@ class Reader:
             from tameez.multimodal.ocr.rapid import Rapid
 
             return Rapid()
+
+
+def _is_a_lone_sign(piece: Piece) -> bool:
+    """Such a sign is nearly always a part of the picture."""
+    return len(piece.text) == 1 and not piece.text.isascii() and piece.width < 2 * piece.height
 
 
 def _processor_time() -> float:
