@@ -58,7 +58,7 @@ def serve(
     )
     with needs_extra("serve"):
         from tameez.serve.app import create_app
-        from tameez.serve.server import is_loopback, listen, server_of, url_of
+        from tameez.serve.server import is_loopback, listen, server_of, tune_process, url_of
 
     detoxifier = ModelChoice(classifier, normalizer, threshold, terms, no_first_stage, device).detoxifier()
     server = server_of(create_app(detoxifier, settings, say))
@@ -68,4 +68,5 @@ def serve(
                 f"Anyone who can reach this machine can use the server. Set {_KEY_VARIABLE} to require a key."
             )
         say(f"Serving at {url_of(listener)} until Ctrl-C.")
+        tune_process()
         server.run([listener])

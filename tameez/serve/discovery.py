@@ -5,6 +5,7 @@ from typing import Any
 from tameez.serve.comments import AnalyzeCommentRequest, AnalyzeCommentResponse
 
 ANALYZE = "v1alpha1/comments:analyze"
+BATCH = "batch"
 
 
 def discovery_document(root_url: str) -> dict[str, Any]:
@@ -32,6 +33,7 @@ def discovery_document(root_url: str) -> dict[str, Any]:
         "rootUrl": root_url,
         "baseUrl": root_url,
         "servicePath": "",
+        "batchPath": BATCH,
         "parameters": {
             name: {"type": "string", "location": "query"}
             for name in ("key", "alt", "fields", "prettyPrint", "quotaUser")

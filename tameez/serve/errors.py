@@ -1,5 +1,6 @@
 """Refusals. All take the shape of Google's errors, which Perspective's clients expect."""
 
+from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -48,6 +49,14 @@ class Refusal(Exception):
         return response
 
 
+def bad_body(problem: str) -> Refusal:
+    return Refusal(400, f"{problem}. /openapi.json describes the request.")
+
+
+def bad_field(location: Sequence[str | int], problem: str) -> Refusal:
+    return bad_body(f"{'.'.join(map(str, location))[:100] or 'The body'}: {problem}")
+
+
 def json_reply(body: dict[str, Any], code: int = 200) -> Response:
     return Response(json_line(body), code, media_type="application/json")
 
@@ -63,10 +72,8 @@ def explain_errors(app: FastAPI) -> None:
     async def invalid(request: Request, error: RequestValidationError) -> Response:
         fault = error.errors()[0]
         if fault["type"] == "json_invalid":
-            problem = f"The body is not JSON (at character {fault['loc'][-1]})"
-        else:
-            problem = f"{'.'.join(map(str, fault['loc'][1:]))[:100] or 'The body'}: {fault['msg']}"
-        return Refusal(400, f"{problem}. /openapi.json describes the request.").reply()
+            return bad_body(f"The body is not JSON (at character {fault['loc'][-1]})").reply()
+        return bad_field(fault["loc"][1:], fault["msg"]).reply()
 
     @app.exception_handler(HTTPException)
     async def unrouted(request: Request, error: HTTPException) -> Response:

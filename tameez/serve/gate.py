@@ -1,7 +1,6 @@
-"""What every request passes first: the key, the limits on its body, and the log."""
+"""What every request passes first: the key, the limits on its body, the watch on its client, and the log."""
 
 import asyncio
-import hmac
 import time
 import traceback
 from collections.abc import Callable
@@ -11,7 +10,9 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tameez.serve.discovery import BATCH
 from tameez.serve.errors import Refusal
+from tameez.serve.keys import check_key, keys_in
 from tameez.serve.settings import Settings
 
 _SECONDS_FOR_A_BODY = 30
@@ -33,8 +34,9 @@ class Gate:
         try:
             with suppress(ClientDisconnect):
                 if scope["method"] == "POST":
-                    receive = await self._admitted(Request(scope, receive))
-                await self._app(scope, receive, noting_status)
+                    await self._post(Request(scope, receive), noting_status)
+                else:
+                    await self._app(scope, receive, noting_status)
         except Refusal as refusal:
             await refusal.reply()(scope, receive, noting_status)
         except Exception as error:
@@ -48,34 +50,32 @@ class Gate:
         method = scope["method"] if scope["method"] in _METHODS else "-"
         self._log(f"{method} {route} {status or 'abandoned'} {1000 * (time.perf_counter() - started):.0f} ms")
 
-    async def _admitted(self, request: Request) -> Receive:
-        """Check the key, read the body, and give what hands that body on."""
-        self._check_key(request)
+    async def _post(self, request: Request, send: Send) -> None:
+        """Check the key, read the body, and run the app for as long as the client stays."""
+        if request.scope["path"] != f"/{BATCH}":  # whose keys are in its parts
+            check_key(self._settings.api_key, keys_in(request.headers, request.query_params))
+            # Perspective reads JSON whatever the header says, and `curl -d` says that it is a form.
+            MutableHeaders(scope=request.scope)["content-type"] = "application/json"
         try:
             async with asyncio.timeout(_SECONDS_FOR_A_BODY):
                 messages = [{"type": "http.request", "body": await self._body(request)}]
         except TimeoutError:
             raise Refusal(408, f"The body took over {_SECONDS_FOR_A_BODY} seconds. Send it again.") from None
-        # Perspective reads JSON whatever the header says, and `curl -d` says that it is a form.
-        MutableHeaders(scope=request.scope)["content-type"] = "application/json"
+
+        # After the body, the only message left is the disconnect.
+        disconnect = asyncio.ensure_future(request.receive())
 
         async def receive() -> Message:
-            return messages.pop() if messages else await request.receive()
+            return messages.pop() if messages else await disconnect
 
-        return receive
-
-    def _check_key(self, request: Request) -> None:
-        if (key := self._settings.api_key) is None:
-            return
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        given = [
-            token.strip() if scheme.lower() == "bearer" else "",
-            request.headers.get("x-goog-api-key", ""),
-            request.query_params.get("key", ""),
-        ]
-        if not any(hmac.compare_digest(each.encode(), key.encode()) for each in given):
-            problem = "The API key is not valid" if any(given) else "This server needs an API key"
-            raise Refusal(401, f"{problem}. Send it as 'Authorization: Bearer KEY', or as ?key=KEY.")
+        work = asyncio.ensure_future(self._app(request.scope, receive, send))
+        try:
+            await asyncio.wait([work, disconnect], return_when=asyncio.FIRST_COMPLETED)
+            if work.done():
+                work.result()
+        finally:
+            work.cancel()
+            disconnect.cancel()
 
     async def _body(self, request: Request) -> bytes:
         limit = self._settings.max_bytes

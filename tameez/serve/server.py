@@ -2,13 +2,15 @@
 
 import ipaddress
 import socket
+import sys
 
 import uvicorn
 from fastapi import FastAPI
 
 from tameez.errors import TameezError
+from tameez.serve.connections import MAX_CONNECTIONS, connection_class, tracking_connections
 
-_MOST_CONNECTIONS = 1000
+_BACKLOG = 1024
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -34,15 +36,30 @@ def is_loopback(listener: socket.socket) -> bool:
     return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
 
+def tune_process() -> None:
+    """Settings of the whole process, for a program that does nothing but serve."""
+    # A short post gives up the GIL at every model call, and waits this long for a long post to hand it back.
+    sys.setswitchinterval(0.0005)
+    if sys.platform != "win32":
+        import resource
+
+        # The usual limit of 1,024 open files would be reached before idle connections are closed.
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = MAX_CONNECTIONS + 4 * _BACKLOG
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
+
+
 def server_of(app: FastAPI) -> uvicorn.Server:
     """Start it with `.run([listener])`. On Ctrl-C or SIGTERM it answers what it has taken, and then ends."""
     config = uvicorn.Config(
-        app,
+        tracking_connections(app),
+        http=connection_class(),
+        backlog=_BACKLOG,
         access_log=False,  # It would show ?key=. The gate keeps the log.
         log_config=None,
         log_level="warning",
         lifespan="off",
         ws="none",
-        limit_concurrency=_MOST_CONNECTIONS,
     )
     return uvicorn.Server(config)

@@ -18,6 +18,40 @@ def detoxifier():
     return Detoxifier()
 
 
+class Troubled:
+    """A Detoxifier that holds a post starting with "wait" until let go, and fails on one with "fail"."""
+
+    def __init__(self, detoxifier):
+        self._detoxifier, self.seen = detoxifier, []
+        self.holding, self.let_go = threading.Event(), threading.Event()
+
+    def __getattr__(self, name):
+        return getattr(self._detoxifier, name)
+
+    def classify_many(self, texts):
+        return self._detoxifier.classify_many(map(self._met, texts))
+
+    def detox_many(self, texts):
+        return self._detoxifier.detox_many(map(self._met, texts))
+
+    def _met(self, text):
+        self.seen.append(text)
+        if text.startswith("wait"):
+            self.holding.set()
+            assert self.let_go.wait(60)
+        if text.startswith("fail"):
+            raise ValueError(text)
+        return text
+
+
+@pytest.fixture
+def troubled(detoxifier, serve):
+    """After `serve`, so that its posts are let go before the servers stop."""
+    model = Troubled(detoxifier)
+    yield model
+    model.let_go.set()
+
+
 @pytest.fixture(autouse=True)
 def _no_proxy(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")

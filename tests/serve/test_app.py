@@ -1,32 +1,14 @@
 import socket
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
 import requests
 
-from tameez import Detoxifier
 from tameez.serve import gate
 
 TEXTS = ["good morning", "🏏 That is a stupid idea.", "कल का मैच ज़बरदस्त था", "இன்று வானிலை", " ", None]
 ONE = {"texts": ["good morning"]}
-
-
-class Troubled(Detoxifier):
-    """Holds the post "wait" until it is let go, and fails on a post that starts with "fail"."""
-
-    def __init__(self):
-        super().__init__()
-        self.holding, self.let_go = threading.Event(), threading.Event()
-
-    def classify(self, text):
-        if text == "wait":
-            self.holding.set()
-            assert self.let_go.wait(60)
-        if text.startswith("fail"):
-            raise ValueError(text)
-        return super().classify(text)
 
 
 def refusal(reply):
@@ -107,26 +89,6 @@ def test_the_key_guards_every_model(serve, path):
             assert server.post(path, body, **way).status_code == expected
 
 
-def test_a_full_queue_refuses_at_once_and_recovers(serve):
-    model = Troubled()
-    server = serve(model, max_queue=3)
-    with ThreadPoolExecutor() as pool:
-        held = pool.submit(server.post, "/v1/classify", {"texts": ["wait", "next"]})
-        try:
-            assert model.holding.wait(60)
-            assert server.post("/v1/classify", ONE).ok  # it fits, and does not wait for the batch
-            for texts in (["one", "two"], ["a long post " * 30]):
-                busy = server.post("/v1/classify", {"texts": texts})
-                assert refusal(busy).startswith("503 UNAVAILABLE")
-                assert busy.headers["Retry-After"] == "1"
-            assert requests.get(f"{server.url}/health").ok
-        finally:
-            model.let_go.set()
-    assert [result["text"] for result in held.result().json()["results"]] == ["wait", "next"]
-    assert server.post("/v1/classify", {"texts": ["fail"] * 3}).status_code == 500
-    assert server.post("/v1/classify", {"texts": ["an idle server takes more"] * 9}).ok
-
-
 def test_many_clients_each_get_their_own_results(serve, detoxifier):
     server = serve(threads=4)
     batches = [[f"bus {n} is late", f"route {n} is a stupid idea"][: 1 + n % 2] for n in range(64)]
@@ -137,8 +99,8 @@ def test_many_clients_each_get_their_own_results(serve, detoxifier):
     ]
 
 
-def test_no_post_or_key_reaches_the_log_even_in_a_failure(serve, caplog, capfd):
-    server, fruit = serve(Troubled(), api_key="sesame"), "mango"
+def test_no_post_or_key_reaches_the_log_even_in_a_failure(serve, troubled, caplog, capfd):
+    server, fruit = serve(troubled, api_key="sesame"), "mango"
     server.post("/v1/classify?key=sesame", {"texts": [fruit]})
     server.post(f"/{fruit}?key=sesame", {"texts": fruit})
     failed = server.post("/v1/classify?key=sesame", {"texts": [f"fail {fruit}"]})

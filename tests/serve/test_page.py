@@ -1,9 +1,44 @@
 """The page in a real browser."""
 
+import shutil
+import socket
+import subprocess
+import time
+from dataclasses import replace
+
+import pytest
 from playwright.sync_api import expect
+
+from tameez.text.edits import Edit
+from tameez.text.spans import Span
 
 expect.set_options(timeout=60_000)
 MARKUP = '<script>alert(1)</script><img src="x" onerror="alert(2)">'
+
+NGINX = """
+daemon off; master_process off; pid nginx.pid; events {{}}
+http {{
+  access_log off; client_max_body_size 1k;
+  client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
+  server {{ listen 127.0.0.1:{port}; location /tameez/ {{ proxy_pass {url}/; }} }}
+}}
+"""
+
+
+@pytest.fixture
+def proxied(serve, tmp_path):
+    """A server, and its address under a path of nginx."""
+    if not (nginx := shutil.which("nginx")):
+        pytest.skip("needs nginx on the PATH")
+    server = serve()
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    (tmp_path / "nginx.conf").write_text(NGINX.format(port=port, url=server.url))
+    with subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"]) as proxy:
+        while proxy.poll() is None and not (tmp_path / "nginx.pid").exists():
+            time.sleep(0.02)
+        yield server, f"http://127.0.0.1:{port}/tameez/"
+        proxy.terminate()
 
 
 def check(tab, post):
@@ -50,7 +85,10 @@ def test_the_key_is_asked_for_and_trouble_is_told(serve, tab):
     tab.get_by_label("API key").fill("other")
     check(tab, "good morning")
     expect(tab.get_by_role("alert")).to_have_text("That API key is not valid.")
-    tab.get_by_label("API key").fill("sesame")
+    tab.get_by_label("API key").fill("“sesame”")
+    check(tab, "good morning")
+    expect(tab.get_by_role("alert")).to_contain_text("The API key has a curly quote")
+    tab.get_by_label("API key").fill(" sesame ")
     check(tab, "good morning")
     expect(tab.locator("#status")).to_have_text("clean")
     check(tab, "good morning " * 10)
@@ -59,3 +97,44 @@ def test_the_key_is_asked_for_and_trouble_is_told(serve, tab):
     server.stop()
     check(tab, "good morning")
     expect(tab.get_by_role("alert")).to_contain_text("did not answer")
+
+
+def test_spans_are_marked_and_a_masked_post_is_shown(serve, tab, detoxifier):
+    post = "🏏 you <b>utter</b> fool, silly"
+    spans = [Span(25, 30, "offensive"), Span(2, 23, "offensive"), Span(6, 18, "threat")]
+    masked = replace(
+        detoxifier.classify(post), status="masked", spans=spans, edits=[Edit(2, 30, "***")], output="🏏 ***"
+    )
+    tab.route("**/v1/detox", lambda route: route.fulfill(json={"results": [masked.to_dict()]}))
+    tab.goto(serve().url)
+    check(tab, post)
+    expect(tab.locator("#spans mark")).to_have_text(["you <b>utter</b> fool", "silly"])
+    assert tab.locator("mark").first.get_attribute("data-labels") == "offensive, threat"
+    assert (tab.inner_text("#spans"), tab.inner_text("#output")) == (post, "🏏 ***")
+
+
+def test_a_verdict_never_stands_under_another_post(serve, troubled, tab):
+    tab.goto(serve(troubled).url)
+    check(tab, "good morning")
+    expect(tab.locator("#result")).to_be_visible()
+    tab.keyboard.type("!")
+    expect(tab.locator("#result")).to_be_hidden()
+
+    check(tab, "wait for me")
+    expect(tab.get_by_role("status")).to_have_text("Checking…")
+    with tab.expect_event("requestfailed"):
+        tab.keyboard.type("!")
+    expect(tab.get_by_role("status")).to_be_empty()
+    assert (tab.is_hidden("#result"), tab.text_content("#problem")) == (True, "")
+
+
+def test_behind_a_proxy(proxied, tab):
+    server, url = proxied
+    tab.goto(url)
+    check(tab, "good morning")
+    expect(tab.locator("#status")).to_have_text("clean")
+    check(tab, "good morning " * 100)
+    expect(tab.get_by_role("alert")).to_contain_text("(HTTP 413). Try a shorter post.")
+    server.stop()
+    check(tab, "good morning")
+    expect(tab.get_by_role("alert")).to_contain_text("A proxy answered in place of tameez (HTTP 502)")

@@ -1,19 +1,22 @@
 """With Google's own client, which is always given the local server's address."""
 
 import json
+import re
 
 import pytest
 from googleapiclient import discovery
 from googleapiclient.errors import HttpError
 
 from tameez import Detoxifier
+from tameez.corpora.datasets import AnnotatedPosts
+from tameez.runtime.classifier import Classifier
 
 RUDE = "That is a stupid idea."
 TAMIL = "இன்று வானிலை நன்றாக உள்ளது"
 
 
-def client_of(server, key="sesame"):
-    client = discovery.build(
+def build(server, key="sesame"):
+    return discovery.build(
         "commentanalyzer",
         "v1alpha1",
         developerKey=key,
@@ -21,15 +24,35 @@ def client_of(server, key="sesame"):
         static_discovery=False,
     )
 
-    def analyze(text, attributes=("TOXICITY",), **fields):
-        asked = attributes if isinstance(attributes, dict) else {name: {} for name in attributes}
-        body = {"comment": {"text": text}, "requestedAttributes": asked} | fields
-        request = client.comments().analyze(body=body)
+
+def call_of(client, text, attributes=("TOXICITY",), **fields):
+    asked = attributes if isinstance(attributes, dict) else {name: {} for name in attributes}
+    return client.comments().analyze(body={"comment": {"text": text}, "requestedAttributes": asked} | fields)
+
+
+def client_of(server, key="sesame"):
+    client = build(server, key)
+
+    def analyze(*arguments, **fields):
+        request = call_of(client, *arguments, **fields)
         assert request.uri.startswith(server.url)
         with client:
             return request.execute()
 
     return analyze
+
+
+def in_a_batch(server, texts, key="sesame"):
+    """The reply or the error for each id of `texts`."""
+    replies = {}
+    with build(server, key) as client:
+        batch = client.new_batch_http_request(
+            lambda name, reply, error: replies.update({name: error or reply})
+        )
+        for name, text in texts.items():
+            batch.add(call_of(client, text), request_id=name)
+        batch.execute()
+    return replies
 
 
 @pytest.fixture
@@ -45,7 +68,7 @@ def refused(call, *arguments, **fields):
     return error
 
 
-def test_the_three_attributes_are_our_three_labels(analyze, detoxifier):
+def test_attributes_are_our_labels(analyze, detoxifier):
     labels = {"TOXICITY": "offensive", "IDENTITY_ATTACK": "hate", "THREAT": "threat"}
     scores = detoxifier.classify(RUDE).scores
     assert len({scores[label] for label in labels.values()}) == 3
@@ -63,17 +86,74 @@ def test_the_three_attributes_are_our_three_labels(analyze, detoxifier):
 
 
 def test_an_attribute_without_a_model_is_refused_or_dropped(analyze):
-    error = refused(analyze, RUDE, ["TOXICITY", "INSULT"])
+    error = refused(analyze, RUDE, ["TOXICITY", "FLIRTATION"])
     assert (error["code"], error["status"], error.get("details")) == (400, "INVALID_ARGUMENT", None)
-    assert "'INSULT'" in error["message"]
-    kept = analyze(RUDE, ["TOXICITY", "INSULT"], dropUnsupportedAttributes=True)
+    assert "'FLIRTATION'" in error["message"]
+    kept = analyze(RUDE, ["TOXICITY", "FLIRTATION"], dropUnsupportedAttributes=True)
     assert list(kept["attributeScores"]) == ["TOXICITY"]
-    assert analyze(RUDE, ["INSULT"], dropUnsupportedAttributes=True)["attributeScores"] == {}
+    assert analyze(RUDE, ["FLIRTATION"], dropUnsupportedAttributes=True)["attributeScores"] == {}
 
 
 def test_a_classifier_offers_only_its_own_labels(serve, tiny_classifier):
     analyze = client_of(serve(Detoxifier(tiny_classifier)))
     assert "has models for: TOXICITY." in refused(analyze, RUDE, ["THREAT"])["message"]
+
+
+def test_other_attributes_come_from_outputs_of_their_own(serve, toy_posts, classifier_recipe, tmp_path):
+    from tameez.classify.training import train_classifier
+
+    outputs = {"severe_toxicity": "moron", "insult": "idiot", "profanity": "stupid"}
+    table = toy_posts.table
+    targets = {name: table["text"].str.contains(word) * 1.0 for name, word in outputs.items()}
+    table = table.assign(sexual=table["text"].str.contains("river") * 1.0, spans=None, **targets)
+    posts = AnnotatedPosts(table, ("offensive", "sexual"), tuple(outputs))
+    train_classifier(tmp_path, classifier_recipe(schedule={"epochs": 1}), posts=posts)
+    model = Detoxifier(tmp_path)
+
+    def expected(text):
+        scores = {name.upper(): score for name, score in Classifier(tmp_path).attributes(text).items()}
+        return scores | {"SEXUALLY_EXPLICIT": model.classify(text).scores["sexual"]}
+
+    parts = ["the bus is late .", "this idiot is here ."]
+    whole = expected(" ".join(parts))
+    assert len(set(whole.values())) == 4
+    found = client_of(serve(model))(" ".join(parts), whole.keys(), spanAnnotations=True)["attributeScores"]
+    assert {name: scores["summaryScore"]["value"] for name, scores in found.items()} == whole
+    for at, part in enumerate(parts):
+        assert {name: each["spanScores"][at]["score"]["value"] for name, each in found.items()} == expected(
+            part
+        )
+
+
+def test_a_batch_gives_each_call_its_own_reply_or_error(serve):
+    server = serve(api_key="sesame")
+    good = {"1": RUDE, "a long id / with é " * 9: "क्या बात है\r\n\r\n--", "3": "good morning"}
+    replies = in_a_batch(server, {"blank": " ", **good, "number": 7})
+    assert replies.pop("blank").reason == "Comment must be non-empty."
+    assert replies.pop("number").reason.startswith("comment.text: Input should be a valid string")
+    assert replies == {name: client_of(server)(text) for name, text in good.items()}
+    for key in ("other", None):
+        assert refused(in_a_batch, server, good, key)["code"] == 401
+
+
+def test_a_batch_from_another_client_and_broken_ones(serve):
+    server = serve(api_key="sesame")
+
+    def send(*calls, end="--b--", kind="multipart/mixed; boundary=b"):
+        body = "".join(f"--b\r\nContent-Type: application/http\r\n\r\n{call}\r\n" for call in calls) + end
+        return server.post("/batch?key=sesame", data=body, headers={"Content-Type": kind})
+
+    start = "POST /v1alpha1/comments:analyze\r\n\r\n"
+    good = start + json.dumps({"comment": {"text": RUDE}, "requestedAttributes": {"TOXICITY": {}}})
+    reply = send(good, start + "{", "GET /health HTTP/1.1\r\n")
+    assert re.findall(r"HTTP/1.1 (\d+)", reply.text) == ["200", "400", "404"]
+    for broken, message in [
+        (send(good, end=""), "lacks its closing boundary"),
+        (send(good, kind="application/json"), "multipart/mixed"),
+        (send(good, "hello"), "Part 2 of the batch"),
+        (send(*[good] * 1001), "at most 1,000"),
+    ]:
+        assert message in broken.json()["error"]["message"]
 
 
 def test_languages(analyze):
