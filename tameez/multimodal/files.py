@@ -53,7 +53,7 @@ class MemeDump(Dump):
         memes: dict[object, Meme] = {}
         for given in paths:
             for meme in self._memes_at(given):
-                # An image is classified once however often it is named, but each row of a table gets its result.
+                # An image that is named twice is classified once, but each row of a table gets a result.
                 key = meme.image.resolve() if meme.source == meme.id else len(memes)
                 memes.setdefault(key, replace(meme, caption=meme.caption or caption))
         if not self.files and columns != Columns():

@@ -93,7 +93,7 @@ def fitted(folder: Path, recipe: MemeRecipe, memes: Memes) -> MemeTask:
 def _check_tops(network: MemeNetwork) -> None:
     encoders = {"text": network.text, "image": network.image}
     has_top = {name: bool(list(each.top_layers().parameters())) for name, each in encoders.items() if each}
-    able = "only a BERT, a RoBERTa, a DistilBERT, a VGG or a ResNet is known to have top layers that can be fine-tuned"
+    able = "only a BERT, a RoBERTa, a DistilBERT, a VGG or a ResNet can be fine-tuned"
     if not any(has_top.values()):
         raise TameezError(f"Nothing here can be unfrozen: {able}. Leave out --unfreeze-at.")
     for name in has_top:
