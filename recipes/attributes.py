@@ -15,6 +15,8 @@ from tameez.text import lexicon
 from tameez.text.spans import Span
 from tameez.text.view import normalised
 from tameez.training.batching import sorted_batches
+from tameez.training.loop import uses_bfloat16
+from tameez.training.recipes import Schedule
 
 TEACHER = "unitary/toxic-bert@4d6c22e74ba2fdd26bc4f7238f50766b045a0d94"
 ATTRIBUTES = {"severe_toxicity": "severe_toxic", "insult": "insult", "profanity": "obscene"}  # ours: its
@@ -26,10 +28,11 @@ def teacher_scores(texts: list[str]) -> pd.DataFrame:
     """A column for each of the teacher's own labels."""
     tokenizer, model = from_hub(TEACHER, "teacher", transformers.AutoModelForSequenceClassification)
     scores = torch.empty(len(texts), model.config.num_labels)
-    for rows in sorted_batches(list(map(len, texts)), 32):
+    in_bfloat16 = uses_bfloat16(Schedule(), model.device)
+    for rows in sorted_batches(list(map(len, tokenizer(texts)["input_ids"])), 16):
         batch = tokenizer([texts[at] for at in rows], padding=True, truncation=True, return_tensors="pt")
-        with torch.no_grad():
-            scores[rows] = model(**batch).logits.sigmoid()
+        with torch.no_grad(), torch.autocast("cpu", torch.bfloat16, in_bfloat16):
+            scores[rows] = model(**batch).logits.float().sigmoid()
     return pd.DataFrame(scores.numpy(), columns=list(model.config.id2label.values()))
 
 

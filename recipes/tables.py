@@ -12,6 +12,7 @@ from tameez.corpora.splits import PublicCorpora, with_keys
 from tameez.corpora.tables import TABLES
 
 DATA = Path(__file__).with_name("data")
+SETTINGS = Path(__file__).with_name("settings")
 
 
 def written_table(file: str) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Print the model card's tables of flags and withholding, as Markdown.
 
-    python scripts/measure_bundled.py
+python -m scripts.measure_bundled
 
 It needs the `train` extra. `tameez evaluate normalizer` gives the rewriting figures.
 """
@@ -11,32 +11,34 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from markdown_tables import print_table
 
-from recipes.labels import apply_rules
+from recipes.labels import ON_VIOLENCE
 from recipes.tables import TrainingCorpora
+from scripts.markdown_tables import print_table
 from tameez import Detoxifier
 from tameez.corpora.public import GOLD
+from tameez.corpora.rules import apply_rules
 from tameez.metrics.classification import classification_figures, macro_f1
 
-LABELLED = "uli-en uli-hi olid edos bullyexplain hatexplain hatecheck hatecheck-hin".split()
+LABELLED = "uli-en uli-hi olid edos bullyexplain macd-hi hatexplain hatecheck hatecheck-hin".split()
 UNLABELLED = ["everyday-tweets", "phinc"]
+ANY_FLAG = ("bullying", "abusive")
 SETTINGS = {"lenient": 0.8, "strict": 0.2}  # thresholds that flag less and more than the default ones
-VIOLENCE = r"(?i)\brap(?:e|ed|es|ist|ists)\b|assault|harass|molest|balatkar|बलात्कार|रेप|उत्पीड़न|छेड़"
 HARMFUL_CASES = ["threat_dir_h", "threat_norm_h", "derog_dehum_h"]
 
 
-def judged(name: str, arguments: argparse.Namespace) -> pd.DataFrame:
+def results_on(name: str, arguments: argparse.Namespace) -> pd.DataFrame:
     """A test split, with the product's flags and status, and the full model's flags and scores."""
     rows = TrainingCorpora(arguments.corpora).rows(name, "test")
     product = Detoxifier(arguments.classifier, arguments.normalizer)
     full = Detoxifier(arguments.classifier, first_stage=False)
     results = list(product.classify_many(rows["text"]))
     # A flagged post has been through the full model already.
-    unaided = [each if each.flags else full.classify(each.text) for each in results]
+    again = full.classify_many(each.text for each in results if not each.flags)
+    unaided = [each if each.flags else next(again) for each in results]
     rows["flags"], rows["full_flags"] = ([each.flags for each in side] for side in (results, unaided))
     rows["scores"] = pd.Series([each.scores or {} for each in unaided])
-    rows["script"] = [each.script for each in results]
+    rows["script"], rows["reason"] = [each.script for each in results], [each.reason for each in results]
     rows["cleared"] = [each.scores != other.scores for each, other in zip(results, unaided, strict=True)]
     rows["flagged"] = rows["flags"].map(bool)
     is_harmful = rows.reindex(columns=["functionality"])["functionality"].isin(HARMFUL_CASES)
@@ -51,7 +53,7 @@ def score(scores: dict[str, float], label: str) -> float:
 
 
 def has(flags: pd.Series, label: str) -> pd.Series:
-    return flags.map(lambda found: bool(found) if label == "bullying" else label in found)
+    return flags.map(lambda found: bool(found) if label in ANY_FLAG else label in found)
 
 
 def labelled_tables(sets: dict[str, pd.DataFrame]) -> None:
@@ -61,7 +63,7 @@ def labelled_tables(sets: dict[str, pd.DataFrame]) -> None:
         for label, rule in GOLD[name].items():
             rows = sets[name].assign(text=sets[name].index)
             gold = apply_rules({label: rule}, rows).set_index("text")[label] == 1
-            rows, title = rows.loc[gold.index], f"{name}, {'any flag' if label == 'bullying' else label}"
+            rows, title = rows.loc[gold.index], f"{name}, {'any flag' if label in ANY_FLAG else label}"
             figures = classification_figures(gold.to_numpy(), has(rows["flags"], label).to_numpy())
             low, high = figures["macro_f1_interval"]
             unaided = macro_f1(gold.to_numpy(), has(rows["full_flags"], label).to_numpy())
@@ -83,6 +85,7 @@ def labelled_tables(sets: dict[str, pd.DataFrame]) -> None:
 def hate_check_tables(sets: dict[str, pd.DataFrame]) -> None:
     groups = [("hatecheck", sets["hatecheck"])]
     groups += [(f"hatecheck, {group}", rows) for group, rows in sets["hatecheck"].groupby("target_ident")]
+    groups += [("hatecheck-hin", sets["hatecheck-hin"])]
     groups += [(f"hatecheck-hin, {script}", rows) for script, rows in sets["hatecheck-hin"].groupby("script")]
 
     def row(title: str, rows: pd.DataFrame) -> list[object]:
@@ -116,7 +119,7 @@ def behaviour_table(rows: pd.DataFrame) -> None:
 
 def share_tables(sets: dict[str, pd.DataFrame]) -> None:
     uli = pd.concat([sets["uli-en"], sets["uli-hi"]], ignore_index=True)
-    about_violence = uli[uli["text"].str.contains(VIOLENCE) & (uli["l1"] == 0) & (uli["l3"] == 0)]
+    about_violence = uli[uli["text"].str.contains(ON_VIOLENCE) & (uli["l1"] == 0) & (uli["l3"] == 0)]
     harmful = sets["hatecheck"].dropna(subset="status")["status"]
     hinglish = pd.concat([sets["bullyexplain"], sets["uli-hi"]]).dropna(subset="status")["status"]
     shares = {f"{name}: flagged": sets[name]["flagged"] for name in UNLABELLED} | {
@@ -125,6 +128,8 @@ def share_tables(sets: dict[str, pd.DataFrame]) -> None:
         "HateCheck's threats and dehumanisation: rewritten": harmful == "rewritten",
         "Hinglish posts flagged only `offensive`: rewritten": hinglish == "rewritten",
     }
+    readable = pd.concat([sets[name] for name in sets if name != "behaviours"])["reason"]
+    shares["all these test posts: skipped as another language"] = readable == "unsupported_language"
     print_table(
         ["share", "posts", "%"],
         ([title, f"{len(each):,}", 100 * each.mean()] for title, each in shares.items()),
@@ -145,7 +150,9 @@ def main() -> None:
         parser.add_argument(option, type=Path, metavar="DIR")
     names = [*UNLABELLED, *LABELLED, "behaviours"]
     with ProcessPoolExecutor() as pool:
-        sets = dict(zip(names, pool.map(partial(judged, arguments=parser.parse_args()), names), strict=True))
+        sets = dict(
+            zip(names, pool.map(partial(results_on, arguments=parser.parse_args()), names), strict=True)
+        )
     labelled_tables(sets)
     hate_check_tables(sets)
     behaviour_table(sets["behaviours"])

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
-from markdown_tables import print_table
 
+from scripts.markdown_tables import print_table
 from tameez import Detoxifier
 from tameez.corpora.splits import PublicCorpora
 

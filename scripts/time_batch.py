@@ -1,7 +1,7 @@
-"""Time whole tameez commands beside bert-base and alt-profanity-check, and print Markdown tables.
+"""Time whole tameez commands beside Detoxify and alt-profanity-check, and print Markdown tables.
 
-python scripts/time_batch.py
-python scripts/time_batch.py --long-run 1000000
+python -m scripts.time_batch
+python -m scripts.time_batch --long-run 1000000
 
 It needs the `train` extra and an otherwise idle machine.
 """
@@ -25,8 +25,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 from loky import cpu_count
-from markdown_tables import print_table
 
+from scripts.markdown_tables import print_table
 from tameez import load_posts
 from tameez.corpora.splits import PublicCorpora
 from tameez.metrics.classification import macro_f1
@@ -38,7 +38,8 @@ ENVIRONMENT = {
     name: value for name, value in os.environ.items() if not name.endswith(("_NUM_THREADS", "_THREAD_LIMIT"))
 }
 
-# What Detoxify runs. Its loading and first batch go untimed, since they would weigh on so small a sample.
+# Detoxify's own weights at their quickest, in batches sorted by length.
+# Loading and the first batch go untimed, since they would weigh on so small a sample.
 BASELINE = """
 import json, sys, time, torch, transformers
 name, path, cores = sys.argv[1:]
@@ -46,6 +47,7 @@ torch.set_num_threads(int(cores))
 tokenizer = transformers.AutoTokenizer.from_pretrained(name)
 model = transformers.AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32).eval()
 texts = [json.loads(line)["text"] for line in open(path, encoding="utf-8")]
+texts.sort(key=lambda text: len(tokenizer(text)["input_ids"]))
 
 @torch.inference_mode()
 def predict(batch):
@@ -201,8 +203,8 @@ def long_run(folder: Path, args: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--posts", type=int, default=POSTS, help="time only the first of the shuffled posts")
-    parser.add_argument("--baseline", default="google-bert/bert-base-uncased", help="a name or a folder")
-    parser.add_argument("--baseline-posts", type=int, default=500)
+    parser.add_argument("--baseline", default="unitary/toxic-bert", help="a name or a folder")
+    parser.add_argument("--baseline-posts", type=int, default=1000)
     parser.add_argument("--repeats", type=int, default=5, help="of each start-up time")
     parser.add_argument("--long-run", type=int, metavar="POSTS", help="instead, watch one long run's memory")
     parser.add_argument("--corpora", type=Path, help="a local copy of the public corpora")

@@ -25,8 +25,7 @@ from itertools import count, cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from markdown_tables import print_table
-
+from scripts.markdown_tables import print_table
 from tameez.dumps.reading import Dump
 
 OUTCOMES = ("right", "busy", "lost", "wrong")

@@ -16,9 +16,9 @@ from contextlib import ExitStack
 from itertools import count
 
 import emoji
-from markdown_tables import print_table
 from time_service import INVENTED, client, server
 
+from scripts.markdown_tables import print_table
 from tameez.dumps.post import LONGEST_POST
 from tameez.serve.server import tune_process
 

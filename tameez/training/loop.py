@@ -68,7 +68,7 @@ def train(task: Task, schedule: Schedule, folder: Path) -> bool:
     progress, best = checkpoints.restore(folder, run, task, optimizer)
     epoch_steps = -(-len(task.batches(0)) // processes)
     all_steps = epoch_steps * (schedule.epochs or 1)
-    in_bfloat16 = _uses_bfloat16(schedule, accelerator.device)
+    in_bfloat16 = uses_bfloat16(schedule, accelerator.device)
     folder.mkdir(parents=True, exist_ok=True)
     saved_at = time.monotonic()
     if progress.step:
@@ -135,7 +135,7 @@ def _rate_share(step: int, all_steps: int, warmup: float) -> float:
     return min(rising, falling, 1.0)
 
 
-def _uses_bfloat16(schedule: Schedule, device: torch.device) -> bool:
+def uses_bfloat16(schedule: Schedule, device: torch.device) -> bool:
     if schedule.precision != "auto":
         return schedule.precision == "bfloat16"
     if device.type == "cuda":

@@ -1,0 +1,99 @@
+"""The stages that make the bundled classifier. Each is skipped if its result is in `runs`."""
+
+import tomllib
+from pathlib import Path
+
+import msgspec
+import pandas as pd
+
+from recipes.attributes import ATTRIBUTES, score_with_teacher, with_attributes
+from recipes.labels import LABELS
+from recipes.mixture import labelled_mixture
+from recipes.tables import SETTINGS, TrainingCorpora
+from tameez import ClassifierRecipe, read_recipe, train_classifier
+from tameez.classify.distilling import add_first_stage
+from tameez.corpora.datasets import AnnotatedPosts, Dataset
+from tameez.corpora.tables import TABLES
+from tameez.runtime.classifier import FIRST_STAGE
+from tameez.runtime.config import ClassifierConfig
+from tameez.runtime.folder import CONFIG, ModelFolder, copy_model
+from tameez.text.spans import Span
+from tameez.training.seen import seen_record, write_seen
+
+FIRST_PASS, SECOND_PASS, FINISHED = "classifier", "classifier-second-pass", "classifier-finished"
+UNSEEN = ("cm-politics",)  # kept out altogether, to measure learning from corrections on
+
+
+def rebuild_classifier(runs: Path, corpora: TrainingCorpora, target: Path) -> None:
+    for name, start in ((FIRST_PASS, None), (SECOND_PASS, runs / FIRST_PASS)):
+        if not (runs / name / CONFIG).exists():
+            posts = training_posts(name, runs, corpora)
+            train_classifier(runs / name, _recipe(name), posts=posts, start_from=start)
+    if not (runs / FINISHED / f"{FIRST_STAGE}.onnx").exists():
+        copy_with_thresholds(runs / SECOND_PASS, runs / FINISHED)
+        add_first_stage(runs / FINISHED, first_stage_posts(corpora))
+    copy_model(runs / FINISHED, target)
+    _record_seen(runs / SECOND_PASS, corpora, target)
+
+
+def training_posts(name: str, runs: Path, corpora: TrainingCorpora) -> AnnotatedPosts:
+    """Kept in a file, since making them takes minutes. The second pass learns the attributes too."""
+    file, teacher = runs / f"{name}.parquet", runs / "teacher-scores.parquet"
+    if not file.exists():
+        posts = labelled_mixture(_recipe(name).schedule.rows_per_epoch, corpora)
+        if name == SECOND_PASS:
+            if not teacher.exists():
+                score_with_teacher(teacher, corpora)
+            posts = with_attributes(posts, teacher)
+        spans = [
+            msgspec.json.encode(each if isinstance(each, list) else None) for each in posts.table["spans"]
+        ]
+        runs.mkdir(parents=True, exist_ok=True)
+        posts.table.assign(spans=spans).to_parquet(unfinished := file.with_suffix(".part"))
+        unfinished.replace(file)
+    table = pd.read_parquet(file)
+    table["spans"] = table["spans"].map(msgspec.json.Decoder(list[Span] | None).decode)
+    return AnnotatedPosts(table, LABELS, tuple(name for name in ATTRIBUTES if name in table))
+
+
+def copy_with_thresholds(source: Path, target: Path) -> None:
+    chosen = tomllib.loads((SETTINGS / "thresholds.toml").read_text(encoding="utf-8"))
+    config = ModelFolder(source, ClassifierConfig).config
+    config.labels = [msgspec.structs.replace(each, threshold=chosen[each.name]) for each in config.labels]
+    config.span_threshold = chosen["spans"]
+    config.made_from.pop("dev")  # its figures were for the thresholds that training chose
+    copy_model(source, target)
+    (target / CONFIG).write_bytes(msgspec.json.encode(config))
+
+
+def first_stage_posts(corpora: TrainingCorpora) -> pd.DataFrame:
+    """Where a corpus's dev split is too small, training posts that the first stage never sees fill it."""
+    wanted = tomllib.loads((SETTINGS / "first-stage.toml").read_text(encoding="utf-8"))
+    parts = []
+    for name in wanted["train"] | wanted["dev"]:
+        train, dev = (corpora.rows(name, split)["text"].drop_duplicates() for split in ("train", "dev"))
+        train, count = train.sample(frac=1, random_state=1), wanted["train"].get(name, 0)
+        sides = {
+            "train": train.iloc[:count],
+            "dev": pd.concat([dev, train.iloc[count:]]).head(wanted["dev"].get(name, 0)),
+        }
+        parts += [
+            pd.DataFrame({"corpus": name, "split": split, "text": texts}) for split, texts in sides.items()
+        ]
+    return pd.concat(parts, ignore_index=True)
+
+
+def _recipe(name: str) -> ClassifierRecipe:
+    return read_recipe(SETTINGS / f"{name}.toml", ClassifierRecipe)
+
+
+def _record_seen(trained: Path, corpora: TrainingCorpora, target: Path) -> None:
+    """Less the synthetic posts, which would double the file, and with the dev splits that set thresholds."""
+    rows = pd.concat(
+        [corpora.rows(name, split)[["split", "text"]] for name in TABLES for split in ("train", "dev")]
+    )
+    real, seen = seen_record([Dataset(rows)], None), seen_record([], trained)
+    seen.hashes &= real.hashes
+    tuned_on = pd.concat([corpora.rows(name, "dev") for name in TABLES if name not in UNSEEN])
+    seen.hashes |= seen_record([Dataset(tuned_on), Dataset(first_stage_posts(corpora))], None).hashes
+    write_seen(target, seen)
