@@ -19,6 +19,7 @@ _HOMES = {
     "Edit": "text.edits",
     "run_dump": "batch.files",
     "Options": "batch.options",
+    "apply_reviews": "review.applying",
     "romanise": "text.romanise",
     "clean": "text.cleaning",
     "load_posts": "corpora.loading",

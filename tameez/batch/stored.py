@@ -16,6 +16,8 @@ _PREFIX, _SCORE = "tameez_", "tameez_score_"
 _LISTS = ("flags", "edits", "spans")
 _RECORD_KEYS = frozenset({*Result.__dataclass_fields__, "reviewed", "decision", "meta"})
 _SCRIPTS = get_args(Script)
+# Someone who edits a status by hand may type the review sheet's word for it.
+_STATUS_BY_DECISION = {"keep": "clean", "rewrite": "rewritten", "mask": "masked", "withhold": "withheld"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +46,8 @@ def holds_result(fields: Mapping[str, Any]) -> bool:
 def parse_result(fields: dict[str, Any]) -> StoredResult:
     """From a JSON record or a table's row. Raises ValueError if it is no result."""
     record = _from_row(fields) if f"{_PREFIX}status" in fields else dict(fields)
-    record["status"] = str(record.get("status")).strip().lower()
+    status = str(record.get("status")).strip().lower()
+    record["status"] = _STATUS_BY_DECISION.get(status, status)
     is_published = "script" not in record and isinstance(record.get("output"), str)
     if is_published:
         record["text"] = record["output"] if record["status"] == "clean" else None

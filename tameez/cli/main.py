@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from tameez.cli import (
+    apply,
     benchmark,
     collect,
     corpora,
@@ -22,6 +23,7 @@ from tameez.cli import (
     train_memes,
 )
 from tameez.cli.terminal import say
+from tameez.cli.windows import expand_paths
 from tameez.errors import TameezError
 
 # What a shell reports for a program that Ctrl-C or a closed pipe ended.
@@ -69,6 +71,7 @@ app.command()(detox.detox)
 app.command()(detox.classify)
 app.command()(memes.memes)
 app.command()(report.report)
+app.command()(apply.apply)
 app.command()(serve.serve)
 train.app.command("memes")(train_memes.memes)
 evaluate.app.command("memes")(measure_memes.evaluate)
@@ -93,4 +96,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    app(prog_name="tameez")
+    command = typer.main.get_command(app)
+    if sys.platform == "win32":
+        expand_paths(command)
+    command.main(sys.argv[1:], prog_name="tameez")  # Given the arguments, Typer expands none of them.

@@ -17,7 +17,8 @@ def report(
         "report.html"
     ),
     publish: Annotated[
-        bool, typer.Option("--publish", help="Figures alone: no posts, no names, and no sheet unless named.")
+        bool,
+        typer.Option("--publish", help="Figures alone: no posts, no names, and no other file unless named."),
     ] = False,
     sheet: Annotated[
         Path | None,
@@ -26,27 +27,48 @@ def report(
         ),
     ] = None,
     sheet_rows: Annotated[
-        int, typer.Option(metavar="N", min=0, max=1_000_000, help="The most posts on the sheet; 0 for none.")
+        int, typer.Option(metavar="N", min=0, max=1_000_000, help="The most posts to review; 0 for no sheet.")
     ] = 2000,
+    reviewers: Annotated[
+        int, typer.Option(metavar="N", min=1, max=100, help="Deal the posts out to N numbered sheets.")
+    ] = 1,
+    overlap: Annotated[
+        float,
+        typer.Option(metavar="SHARE", min=0, max=1, help="The share of posts that every reviewer gets."),
+    ] = 0.1,
+    escalation: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="The list of threats and sexual abuse. By default, beside the page."
+        ),
+    ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace the page, and a sheet with no labels.")
+        bool, typer.Option("--force", help="Replace the page, and sheets that nobody has saved since.")
     ] = False,
 ) -> None:
-    """Turn a run's results into one page to look at, and a sheet to review."""
+    """Turn a run's results into a page to read, sheets to review, and a list of threats to escalate."""
     from tameez.cli.progress import ProgressReport
-    from tameez.review.writing import Outputs, write_report
+    from tameez.review.reporting import ReportOptions, write_report
 
-    if sheet is None and not publish:
-        sheet = output.parent / f"{output.stem}.review.xlsx"
-    outputs = Outputs(
-        page=output, sheet=sheet if sheet_rows else None, sheet_rows=sheet_rows, publish=publish, force=force
+    if not 0 <= overlap <= 1:  # NaN passes the option's own limits.
+        raise typer.BadParameter("It must be from 0 to 1.", param_hint="--overlap")
+    options = ReportOptions(
+        page=output,
+        sheet=sheet,
+        sheet_rows=sheet_rows,
+        reviewers=reviewers,
+        overlap=overlap,
+        escalation=escalation,
+        publish=publish,
+        force=force,
     )
     with ProgressReport() as progress:
-        written = write_report(results, outputs, warn, progress)
-    left_out = f", without {written.broken:,} broken record(s)" * bool(written.broken)
-    say(f"{output} reports on {written.results:,} result{'s' * (written.results != 1)}{left_out}.")
-    if written.sheet_rows:
-        say(
-            f"{sheet} has {written.sheet_rows:,} to review. Put 1 or 0 under each label, "
-            "and `tameez train classifier` can learn from it."
-        )
+        reported = write_report(results, options, warn, progress)
+    left_out = f", without {reported.broken:,} broken record(s)" * bool(reported.broken)
+    say(f"{output} reports on {reported.results:,} result{'s' * (reported.results != 1)}{left_out}.")
+    if reported.escalation:
+        say(f"{reported.escalation} lists {reported.escalated:,} to escalate.")
+    for path, rows in reported.sheets.items():
+        say(f"{path} has {rows:,} to review.")
+    if reported.sheets:
+        say("Fill in the decision column, save, and run `tameez apply`.")

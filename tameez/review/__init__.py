@@ -1,1 +1,1 @@
-"""A run's results as one page to look at, and a sheet to review."""
+"""The report on a run's results, the sheets to review, and applying the reviewers' decisions."""

@@ -6,25 +6,31 @@ from typing import Any, NamedTuple, get_args
 
 from tameez.pipeline.result import Result, Status
 from tameez.review.rendering import render_page
-from tameez.review.sample import POSTS_OF_A_STATUS
-from tameez.review.tally import BINS, Tally
+from tameez.review.sample import GRAVE_LIMIT, GROUP_LIMIT, Listed
+from tameez.review.severity import GRAVE, grave_kinds
+from tameez.review.tally import BINS, Rankings, Tally
+from tameez.review.times import Timeline
 
-_EDITS_SHOWN = 12
+_RANKS_SHOWN = 10
 _MODELS = ("classifier", "normalizer", "memes")
+_MEANINGS = {
+    "clean": "No abuse was found.",
+    "flagged": "Abuse was found. No rewrite was asked for.",
+    "rewritten": "Abusive, and reworded to be civil.",
+    "masked": "Abusive, with those words blanked.",
+    "withheld": "Abusive, with no version fit to publish.",
+    "skipped": "Not read, so it may be abusive.",
+}
 
 
 class Private(NamedTuple):
-    """Whatever holds words of the posts or leads to them. A page to publish is made without it."""
+    """Whatever holds names or words of the posts, or leads to them. A page to publish is made without it."""
 
     title: str
-    models: dict[str, str]
-    edits: list[tuple[tuple[str, str], int]]
-    posts: Sequence[Result]
-
-
-def private_part(title: str, models: dict[str, Any], tally: Tally, posts: Sequence[Result]) -> Private:
-    names = {kind: model["name"] for kind, model in models.items() if kind in _MODELS}
-    return Private(title, names, tally.edits.most_common(_EDITS_SHOWN), posts)
+    models: dict[str, Any]
+    rankings: Rankings
+    posts: Sequence[Listed]
+    escalation: str | None
 
 
 def report_page(tally: Tally, thresholds: dict[str, float], broken: int, private: Private | None) -> str:
@@ -32,19 +38,43 @@ def report_page(tally: Tally, thresholds: dict[str, float], broken: int, private
         "tameez.review",
         "report",
         total=tally.statuses.total(),
+        reviewed=tally.reviewed,
         statuses={status: tally.statuses[status] for status in get_args(Status) if tally.statuses[status]},
+        meanings=_MEANINGS,
         reason_counts=tally.reasons.most_common(),
         flags={label: tally.flags[label] for label in [*tally.histograms, *tally.flags]},
+        grave={kind: tally.grave[kind] for kind in GRAVE if tally.grave[kind]},
         scripts=[(name, count, tally.flagged_scripts[name]) for name, count in tally.scripts.most_common()],
+        groups=sorted([*group, count] for group, count in tally.groups.items()),
+        timeline=_timeline(tally.timeline),
         histograms={label: _histogram(bins) for label, bins in tally.histograms.items()},
         edit_kinds=tally.edit_kinds.most_common(),
-        edits_are_exact=tally.edits_are_exact,
         thresholds=thresholds,
         broken=broken,
         private=private,
-        posts_of_a_status=POSTS_OF_A_STATUS,
+        model_kinds=_MODELS,
+        ranks_shown=_RANKS_SHOWN,
+        grave_limit=GRAVE_LIMIT,
+        group_limit=GROUP_LIMIT,
+        grave_kinds=grave_kinds,
         pieces=_pieces,
+        marked_spans=_marked_spans,
     )
+
+
+def _timeline(timeline: Timeline) -> dict[str, Any] | None:
+    unit, periods = timeline.periods()
+    if len(periods) < 2:
+        return None
+    most = max(1, *(period.abusive for period in periods))
+    step = 2 * 10 ** max(0, int(math.log10(most)) - 1)  # even, so that the middle tick is a whole number
+    return {
+        "unit": unit,
+        "periods": periods,
+        "top": math.ceil(most / step) * step,
+        "dated": sum(period.posts for period in periods),
+        "is_ambiguous": timeline.is_ambiguous,
+    }
 
 
 def _histogram(bins: list[list[int]]) -> dict[str, Any]:
@@ -55,7 +85,7 @@ def _histogram(bins: list[list[int]]) -> dict[str, Any]:
         return round(100 * math.log1p(count) / math.log1p(top), 1)
 
     return {
-        "ticks": [(10**power, height(10**power)) for power in range(round(math.log10(top)), 0, -1)][::-1],
+        "ticks": [(10**power, height(10**power)) for power in range(1, round(math.log10(top)) + 1)],
         "bars": [
             {
                 "range": f"{at / BINS:.2f} to {(at + 1) / BINS:.2f}",
@@ -75,3 +105,13 @@ def _pieces(result: Result) -> Iterator[tuple[str, str, str]]:
         yield text[position : edit.start], text[edit.start : edit.end], edit.replacement
         position = edit.end
     yield text[position:], "", ""
+
+
+def _marked_spans(result: Result) -> Iterator[tuple[str, str]]:
+    """The text as what comes before a span, and the span. Spans of different labels may overlap."""
+    text, position = result.text or "", 0
+    for span in sorted(result.spans, key=lambda span: span.start):
+        start, end = max(position, span.start), max(position, span.start, span.end)
+        yield text[position:start], text[start:end]
+        position = end
+    yield text[position:], ""

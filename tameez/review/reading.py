@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from tameez.batch.stored import StoredResult, parse_result
+from tameez.batch.stored import StoredResult, holds_result, parse_result
 from tameez.batch.summary import Summary, summary_path
 from tameez.dumps.post import Post
 from tameez.dumps.readers.context import format_suffix
@@ -37,11 +37,18 @@ class _Models(TypedDict, total=False):
 class Results:
     """The results in some files, folders or standard input, read lazily and once.
 
-    `broken` counts the records that were no result, and `fraction_read` is as a Dump's.
+    `broken` counts the records that were no result, which `strict` refuses. `fraction_read` is as a Dump's.
     """
 
-    def __init__(self, paths: Sequence[Path], warn: Callable[[str], None]) -> None:
+    def __init__(self, paths: Sequence[Path], warn: Callable[[str], None], *, strict: bool = False) -> None:
+        if not paths:
+            raise TameezError("No results were given. Name a file, a folder, or '-' for standard input.")
         self.paths = paths
+        self.name = ", ".join(
+            path.resolve().name if path != Path("-") else "standard input" for path in paths[:3]
+        )
+        self.name += f" and {len(paths) - 3:,} more" * (len(paths) > 3)
+        self._strict = strict
         self.files = Dump(paths, warn=warn).files
         self.broken = 0
         self.fraction_read: float | None = None
@@ -60,6 +67,12 @@ class Results:
             try:
                 stored = _parsed(post)
             except ValueError as error:
+                if self._strict and (found or holds_result(post.fields) or post.problem):
+                    raise TameezError(
+                        f"{post.source} is not a valid result: {str(error)[:200]}. Correct it, or delete it."
+                    ) from error
+                if self._strict:
+                    break
                 self._note_broken(post, error)
                 if not found and self.broken == _RECORDS_TO_FIND_A_RESULT_IN:
                     break
@@ -81,6 +94,16 @@ class Results:
                 self._warn(f"{beside} is damaged or from a newer tameez, and was not used.")
                 return {}
         return described[0] if all(models == described[0] for models in described) else {}
+
+    def require_outside(self, output: Path) -> None:
+        if folder := self.folder_holding(output):
+            raise TameezError(
+                f"{output} would lie in {folder}, and be read as results. Write outside that folder."
+            )
+
+    def folder_holding(self, path: Path) -> Path | None:
+        folders = filter(Path.is_dir, self.paths)
+        return next((folder for folder in folders if path.resolve().is_relative_to(folder.resolve())), None)
 
     def _posts(self) -> Iterator[Post]:
         inputs = [*self.files, *[Path("-")] * (Path("-") in self.paths)]

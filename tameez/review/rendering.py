@@ -18,7 +18,7 @@ def render_page(package: str, name: str, **values: Any) -> str:
     pages = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    pages.filters |= {"figure": "{:,}".format, "share": _share}
+    pages.filters |= {"figure": "{:,}".format, "share": _share, "short": _short}
 
     def source(file: str) -> str:
         return loader.get_source(pages, file)[0]
@@ -34,6 +34,11 @@ def render_page(package: str, name: str, **values: Any) -> str:
         **values,
     )
     return whole_characters(page)
+
+
+def _short(count: int) -> str:
+    """For an axis."""
+    return f"{count / 1e6:g}M" if count >= 1e6 else f"{count / 1e3:g}k" if count >= 1e3 else str(count)
 
 
 def _share(part: int, whole: int) -> str:

@@ -1,15 +1,27 @@
-"""Which posts a person should read first: threats, and then those that the model was least sure of."""
+"""Which posts a person should read first: threats, then the least certain rewrites and flags."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
+from itertools import chain, zip_longest
+from typing import NamedTuple
 
 from tameez.pipeline.result import Result
-from tameez.review.shortlist import Shortlist, shortened
-from tameez.text.fingerprint import fingerprint
+from tameez.review.excerpts import excerpt
+from tameez.review.keys import post_digest
+from tameez.review.severity import grave_kinds, is_abusive
+from tameez.review.shortlist import Shortlist
 
 BORDERLINE = 0.1  # from a threshold
-_LONGEST_KEPT = 5000
+LONGEST_ON_A_SHEET = 5000
+
+
+class Queued(NamedTuple):
+    """`priority` says why the post is on the sheet, and `post` is its `post_digest`."""
+
+    priority: str
+    post: str
+    result: Result
 
 
 class Triage:
@@ -18,11 +30,12 @@ class Triage:
     """
 
     def __init__(self, size: int) -> None:
-        self.threat_count = 0
-        self.lacks_threats = False  # known once `queue` has been called
+        self.grave_count = 0
+        self.omits_grave = False  # known once `queue` has been called
         self._size = size
-        self._threats: Shortlist[str] = Shortlist(size + 1)
-        self._sides: dict[tuple[str, bool], Shortlist[str]] = defaultdict(partial(Shortlist, size))
+        self._grave: Shortlist[str, Result] = Shortlist(size + 1)
+        self._rewrites: Shortlist[str, Result] = Shortlist(size)
+        self._sides: dict[tuple[str, bool], Shortlist[str, Result]] = defaultdict(partial(Shortlist, size))
 
     def add(self, result: Result) -> None:
         if not result.text:
@@ -32,38 +45,47 @@ class Triage:
         for label, score in scores.items():
             is_flagged = label in result.flags
             offers.append((self._sides[label, is_flagged], score if is_flagged else -score))
-        if _is_threat(result):
-            self.threat_count += 1
-            offers.append((self._threats, -scores.get("threat", 0)))
+        if kinds := grave_kinds(result):
+            self.grave_count += 1
+            offers.append((self._grave, 2 * (kinds[0] != "threat") - scores.get(kinds[0], 0)))
+        elif result.edits:
+            # The more of a post a rewrite changes, the likelier it is to have lost the meaning.
+            changed = sum(max(edit.end - edit.start, len(edit.replacement)) for edit in result.edits)
+            offers.append((self._rewrites, -changed / len(result.text)))
         if offers := [(shortlist, rank) for shortlist, rank in offers if shortlist.wants(rank)]:
-            kept = shortened(result, _LONGEST_KEPT)
-            key = fingerprint(kept.text or "") or result.text[:_LONGEST_KEPT]  # as training tells duplicates
+            post, shown = post_digest(result.text), excerpt(result, LONGEST_ON_A_SHEET)
             for shortlist, rank in offers:
-                shortlist.add(key, rank, kept)
+                shortlist.add(post, rank, shown)
 
-    def queue(self, thresholds: Mapping[str, float]) -> list[tuple[str, Result]]:
-        """The posts in the order to read them, each after the word that says why it is there."""
+    def queue(self, thresholds: Mapping[str, float]) -> list[Queued]:
+        """The posts in the order to read them."""
         cuts = {label: thresholds.get(label, self._likely_threshold(label)) for label, _ in list(self._sides)}
 
         def margin(result: Result) -> float:
             return min(abs(score - cuts[label]) for label, score in (result.scores or {}).items())
 
-        def priority(result: Result) -> str:
-            return (
-                "threat" if _is_threat(result) else "borderline" if margin(result) <= BORDERLINE else "other"
-            )
+        grave_results = self._grave.entries()
+        grave = [Queued("threat", *entry) for entry in grave_results.items()]
+        rewrites = [Queued("rewrite", *entry) for entry in self._rewrites.entries().items()]
+        scored = [entry for side in self._sides.values() for entry in side.entries().items()]
+        scored.sort(key=lambda entry: margin(entry[1]))
+        borderline = [
+            Queued("borderline", post, result) for post, result in scored if margin(result) <= BORDERLINE
+        ]
+        others = [Queued("other", post, result) for post, result in scored if margin(result) > BORDERLINE]
+        others.sort(key=lambda each: not is_abusive(each.result))
 
-        threats = self._threats.results()
-        others = [entry for side in self._sides.values() for entry in side.results().items()]
-        others.sort(key=lambda entry: margin(entry[1]))
         # A large run has threats enough to fill any sheet, and no model learns from threats alone.
-        worst = list(threats.items())[: (self._size + 1) // 2]
-        chosen: dict[str, Result] = {}
-        for key, result in [*worst, *others, *threats.items()]:
-            if len(chosen) < self._size:
-                chosen.setdefault(key, threats.get(key, result))
-        self.lacks_threats = not threats.keys() <= chosen.keys()
-        return [(priority(each), each) for each in sorted(chosen.values(), key=_is_threat, reverse=True)]
+        worst, rest = grave[: (self._size + 1) // 2], grave[(self._size + 1) // 2 :]
+        chosen: dict[str, Queued] = {}
+        for priority, post, result in chain(worst, _alternating(rewrites, borderline), rest, others):
+            if len(chosen) < self._size and post not in chosen:
+                result = grave_results.get(post, result)
+                chosen[post] = Queued(next(iter(grave_kinds(result)), priority), post, result)
+        self.omits_grave = not grave_results.keys() <= chosen.keys()
+        return sorted(
+            chosen.values(), key=lambda each: (each.priority != "threat", each.priority != "sexual")
+        )
 
     def _likely_threshold(self, label: str) -> float:
         """The value nearest to a half that fits the flags."""
@@ -72,5 +94,5 @@ class Triage:
         return min(max(0.5, highest_unflagged), lowest_flagged)
 
 
-def _is_threat(result: Result) -> bool:
-    return "threat" in result.flags or result.reason == "threat"
+def _alternating(first: Iterable[Queued], second: Iterable[Queued]) -> Iterable[Queued]:
+    return filter(None, chain.from_iterable(zip_longest(first, second)))

@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 import subprocess
@@ -6,12 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from tameez.text.spans import Span
+
 EXAMPLE = Path(__file__).parents[2] / "examples/posts.csv"
-
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def names(pattern="*"):
@@ -22,10 +20,11 @@ def test_a_real_run_is_reported_as_its_summary_counts_it(tameez):
     tameez("detox", EXAMPLE, "-o", "out.parquet", "--threshold", "offensive=0.55")
     done = tameez("report", "out.parquet")
     assert "report.html reports on 10 results." in done.stderr
-    assert names("report*") == ["report.html", "report.review.xlsx"]
+    assert names("report*") == ["report.escalation.csv", "report.html", "report.review.xlsx"]
     page = Path("report.html").read_text(encoding="utf-8")
     shown = {status: int(count) for status, count in re.findall(r"(\w+)</dt>\s*<dd><b>(\d+)", page)}
-    assert shown | {"read": 10} == json.loads(Path("out.parquet.summary.json").read_bytes())["counts"]
+    counts = json.loads(Path("out.parquet.summary.json").read_bytes())["counts"]
+    assert shown | {"read": 10} == {status: count for status, count in counts.items() if count}
     assert "flags from 0.55" in page
 
 
@@ -48,17 +47,17 @@ def test_a_published_page_does_not_depend_on_any_word_or_name(tameez, saved, res
         results = [
             result(f"a {word}", **about),
             result(f"a stupid {word} plan", 0.9, edit=(f"stupid {word}", f"bad {word}"), **about),
-            result(f"{word} or else", threat=0.9, **about),
+            result(f"@{word} #{word} or else", threat=0.9, spans=[Span(0, 5, "threat")], **about),
         ]
-        path = saved(results, f"{word}.jsonl", meta={word: word})
+        path = saved(results, f"{word}.jsonl", meta={"author": word, "url": f"https://example.com/{word}"})
         summary = {"format_version": 1, "tameez_version": "0", "task": "detox", "settings": {}, "counts": {}}
         summary["models"] = {"classifier": {"name": word}, "thresholds": {"offensive": 0.5}}
         Path(f"{path}.summary.json").write_text(json.dumps(summary), encoding="utf-8")
         assert tameez("report", path, "-o", f"{word}.html", "--publish").exit_code == 0
         pages.append(Path(f"{word}.html").read_text(encoding="utf-8"))
     assert pages[0] == pages[1]
-    assert all(words in pages[0] for words in ("3 posts", "replaced 1 time.", "flags from 0.5"))
-    assert names("*.xlsx") == []
+    assert all(words in pages[0] for words in ("3 posts", "replaced 1 time.", "flags from 0.5", "1 threat."))
+    assert names("*.xlsx") == names("*.csv") == []
 
 
 def test_the_page_does_not_grow_with_the_run(tameez, saved, result):
@@ -73,6 +72,32 @@ def test_threats_that_do_not_fit_are_warned_of(tameez, saved, result):
     path = saved([result(f"threat {number}", threat=0.9) for number in range(5)])
     assert "fits on the sheet: there are 5" in tameez("report", path, "--sheet-rows", 3).stderr
     assert "Warning" not in tameez("report", path, "--sheet-rows", 5, "--force").stderr
+
+
+def test_the_escalation_file_has_every_threat_and_is_never_overwritten(tameez, saved, result, fill):
+    about = {"user": {"screen_name": "ravi"}, "created_at": "Wed May 01 10:00:00 +0530 2024"}
+    threats = [(result("@Asha watch out", threat=0.9, id=str(10**18 + at)), about) for at in range(1200)]
+    others = [result("a rude post", 0.9), result("a lewd post", 0.9, reason="sexual", id="7")]
+    command = ["report", saved(threats + others), "--sheet-rows", 0, "--force"]
+    assert "report.escalation.csv lists 1,201" in tameez(*command).stderr
+    with Path("report.escalation.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["id"] for row in rows] == [*(each.id for each, _ in threats), "7"]
+    assert [rows[0][name] for name in ("kind", "author", "time", "link", "targets")] == [
+        "threat",
+        "ravi",
+        "2024-05-01 04:30:00 UTC",
+        f"https://x.com/i/web/status/{10**18}",
+        "asha",
+    ]
+    assert "lists only the 1,000" in Path("report.html").read_text(encoding="utf-8")
+
+    saved(others[:1])
+    assert "lists 0" in tameez(*command).stderr  # or the old file would pass for this run's
+    saved(others)
+    tameez(*command)
+    fill("report.escalation.csv", {"a lewd post": {"link": "reported on Monday"}})
+    assert "not even --force" in tameez(*command).stderr
 
 
 def test_results_without_scores_get_a_page_and_no_sheet(tameez, saved, result):
@@ -90,6 +115,9 @@ def test_results_without_scores_get_a_page_and_no_sheet(tameez, saved, result):
         (["run/results.jsonl", "-o", "old.html"], "Add --force"),
         (["old.html", "-o", "old.html", "--force"], "is the input"),
         (["run/results.jsonl", "--sheet", "sheet.docx"], "cannot be a sheet"),
+        (["run/results.jsonl", "--escalation", "list.docx"], "Cannot tell which format"),
+        (["run/results.jsonl", "--escalation", "a.csv", "--sheet", "a.csv"], "is also the sheet"),
+        (["run/results.jsonl", "-o", "s3://bucket/report.html"], "is a URL"),
         (["run", "-o", "run/report.html"], "Write outside that folder"),
     ],
 )

@@ -4,10 +4,13 @@ from collections import Counter
 import pytest
 
 from tameez import TameezError
-from tameez.review import tally as tally_module
-from tameez.review.sample import POSTS_OF_A_STATUS, Sample
-from tameez.review.shortlist import Shortlist
-from tameez.review.tally import Tally
+from tameez.batch.stored import parse_result
+from tameez.review.origin import origin_of
+from tameez.review.sample import Sample
+from tameez.review.shortlist import FrequentItems, Shortlist
+from tameez.review.tally import Rankings, Tally
+from tameez.text.edits import apply_edits
+from tameez.text.spans import Span
 
 
 def filled(collector, results):
@@ -34,17 +37,30 @@ def test_counts_bins_and_edits(result):
     assert (tally.scripts, tally.flagged_scripts) == ({"latin": 6, "devanagari": 1}, {"latin": 4})
     bins = {at: counts for at, counts in enumerate(tally.histograms["offensive"]) if any(counts)}
     assert bins == {0: [1, 0], 2: [1, 0], 9: [1, 0], 10: [0, 1], 18: [0, 1], 19: [0, 1]}
-    assert tally.edits == {("stupid", "bad"): 2, ("damn", ""): 1}
     assert tally.edit_kinds == {"replaced": 2, "removed": 1}
 
 
-def test_rare_edits_are_forgotten_and_common_ones_are_not(result, monkeypatch):
-    monkeypatch.setattr(tally_module, "_MOST_EDITS_HELD", 20)
-    words = ["damn" if number % 5 == 0 else f"word{number}" for number in range(500)]
-    tally = filled(Tally(), (result(f"{word} bus", 0.9, edit=(word, "")) for word in words))
-    assert len(tally.edits) <= 20
-    assert tally.edits.most_common(1) == [(("damn", ""), 100)]
-    assert not tally.edits_are_exact
+def test_names_and_words_are_ranked(result):
+    rankings = Rankings()
+    posts = [
+        (
+            result("RT @news: @Asha @asha #Bus idiot", 0.9, spans=[Span(27, 32, "offensive")]),
+            {"user": "ravi"},
+        ),
+        (result("@ravi Stupid #bus https://a.in/@x#y", 0.9, edit=("Stupid", "Bad")), {"user": "@ravi"}),
+        (result("a stupid #बस #1", 0.9, edit=("stupid", "bad")), {"in_reply_to_screen_name": "ASHA"}),
+    ]
+    for post, fields in posts:
+        rankings.add(post, origin_of(post, fields))
+    assert (rankings.targets.counts, rankings.authors.counts) == ({"@asha": 2}, {"ravi": 2})
+    assert (rankings.hashtags.counts, rankings.spans.counts) == ({"#bus": 2, "#बस": 1}, {"idiot": 1})
+    assert rankings.edits.counts == {("stupid", "bad"): 2}
+
+
+def test_rare_items_are_forgotten_and_common_ones_are_not():
+    items = filled(FrequentItems(20), ("damn" if number % 5 == 0 else number for number in range(500)))
+    assert len(items.counts) <= 20
+    assert (items.counts.most_common(1), items.is_exact) == ([("damn", 100)], False)
 
 
 def test_endless_labels_are_refused(result):
@@ -54,26 +70,35 @@ def test_endless_labels_are_refused(result):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_shortlist_agrees_with_sorting_everything(seed):
-    chance = random.Random(seed)
-    offers = [(chance.randrange(60), chance.random()) for _ in range(300)]
-    size = chance.randint(1, 80)
+    rng = random.Random(seed)
+    offers = [(rng.randrange(60), rng.random()) for _ in range(300)]
+    size = rng.randint(1, 80)
     shortlist, best = Shortlist(size), {}
     for key, rank in offers:
         best[key] = min(rank, best.get(key, 1))
         if shortlist.wants(rank):
             shortlist.add(key, rank, rank)
-    assert list(shortlist.results().items()) == sorted(best.items(), key=lambda item: item[1])[:size]
+    assert list(shortlist.entries().items()) == sorted(best.items(), key=lambda item: item[1])[:size]
 
 
-def test_the_sample_spans_the_run_and_keeps_rare_statuses(result):
-    results = [result("a post", 0.9 if at % 1000 == 0 else 0.0, id=str(at)) for at in range(5000)]
-    sample = filled(Sample(), results).results()
-    assert Counter(each.status for each in sample) == {"clean": POSTS_OF_A_STATUS, "withheld": 5}
-    positions = [int(each.id) for each in sample]
+def sampled(results):
+    sample = filled(Sample(), (parse_result(each.to_dict()) for each in results))
+    return [post.result for post in sample.posts()]
+
+
+def test_the_sample_spans_the_run_and_keeps_every_threat(result):
+    results = [result("a post", 0.9 * (at % 2), 0.9 * (at % 10 == 0), id=str(at)) for at in range(3000)]
+    sample = sampled(results)
+    assert Counter(each.reason for each in sample) == {"threat": 300, "no_safe_rewrite": 200, None: 200}
+    positions = [int(each.id) for each in sample[300:]]
     assert positions == sorted(positions)
-    assert min(Counter(at // 1000 for at in positions).values()) > 20
+    assert min(Counter(at // 1000 for at in positions).values()) > 80
 
 
-def test_a_long_post_is_cut_with_its_edits(result):
-    [post] = filled(Sample(), [result(f"{'word ' * 9000}damn", 0.9, edit=("damn", ""))]).results()
-    assert (len(post.text), len(post.output), post.edits) == (1004, 1004, [])
+@pytest.mark.parametrize("before", [0, 180, 198, 200, 9000])
+def test_a_long_post_is_cut_with_its_edits(result, before):
+    rude = "damn " * 300
+    [post] = sampled([result(f"{'word ' * before}{rude}bus", 0.9, edit=(rude, "slow "))])
+    assert len(post.text) == 1004
+    assert post.output == apply_edits(post.text, post.edits)
+    assert "damn" not in post.output
