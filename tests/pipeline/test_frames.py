@@ -28,7 +28,7 @@ def test_the_frame_comes_back_with_its_index_and_our_columns():
     out = results(frame)
     pd.testing.assert_frame_equal(frame, before)
     pd.testing.assert_frame_equal(out[["n", "Tweet"]], before)
-    ours = ["script", "status", "output", "score_rude", "flags", "edits", "reason"]
+    ours = ["script", "status", "output", "score_rude", "flags", "edits", "reason", "spans"]
     assert list(out)[2:] == [f"tameez_{name}" for name in ours]
     assert list(out.tameez_status) == ["clean", "skipped", "clean", "skipped"]
     assert list(out.tameez_output.dropna()) == ["A FINE DAY", "100"]
@@ -43,7 +43,7 @@ def test_classifying_adds_no_rewrite_columns():
 
 
 def test_an_empty_frame_gets_the_columns_too():
-    assert results(pd.DataFrame({"text": []})).shape == (0, 8)
+    assert results(pd.DataFrame({"text": []})).shape == (0, 9)
 
 
 def test_columns_need_no_names_and_a_guess_is_warned_of():

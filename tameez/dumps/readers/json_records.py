@@ -10,7 +10,7 @@ from tameez.dumps.readers.context import Context, Record
 from tameez.dumps.readers.json_values import COMMENT, Value, json_values
 from tameez.dumps.readers.picking import pick_posts
 from tameez.dumps.readers.source import Source
-from tameez.dumps.readers.tweets import Json, dig, is_tweet, posts_by_id
+from tameez.dumps.readers.tweets import Json, dig, is_tweet, posts_by_id, with_authors
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
@@ -99,7 +99,7 @@ def _object_records(value: Json, line: int, context: Context, page: dict[str, Js
         errors = value.get("errors")
         # Beside posts, `errors` are about expansions that are gone. Alone, each is a post that is missing.
         context.tally.notices += 0 if elements else max(1, len(errors) if isinstance(errors, list) else 0)
-        for element in elements:
+        for element in with_authors(elements, value):
             yield from _records(element, line, context, page)
     elif _is_notice(value, context):
         context.tally.notices += 1

@@ -93,14 +93,15 @@ class _Table:
         self.columns = choose_columns(names, [self._fields(cells) for cells in whole or rows], context)
         self._text = max(map(self._names.index, self.columns.several or [self.columns.text]))
         self._end = max(self._end, self._text + 1)
-        self._is_our_csv = delimiter is not None and "tameez_status" in names
+        self._is_ours = "tameez_status" in names
         beside = column(rows, self._text + 1)
         self._figures_beside = 2 * sum(map(is_figure, beside)) >= len(beside) > 1
-        self._tokens_beside = 2 * sum(map(is_prose, beside)) <= len(beside) > 1
+        is_label = len(set(beside)) <= 5 and 2 * sum(map(is_prose, beside)) <= len(beside) > 1
+        self._labels_beside = is_label and self._text + 2 == self._end
 
     def post(self, row: Row) -> Post:
         cells, problem = (row.cells, row.problem) if row.problem else self._mended(row)
-        fields = self._fields(list(map(without_guard, cells)) if self._is_our_csv else cells)
+        fields = self._fields(list(map(without_guard, cells)) if self._is_ours and self._delimiter else cells)
         if problem:
             return self._context.broken(row.line, problem, fields)
         return pick_post(Record(row.line, fields), self.columns, self._context)
@@ -125,7 +126,7 @@ class _Table:
         warn = self._context.warn
         if width == 1 and delimiter:
             return [delimiter.join(cells)], None
-        if (end := self._end_of_post(cells)) > text + 1:
+        if not self._is_ours and (end := self._end_of_post(cells)) > text + 1:
             whole = [
                 *cells[:text],
                 (delimiter or ",").join(str(c or "") for c in cells[text:end]),
@@ -156,7 +157,7 @@ class _Table:
             return end if is_note or is_apart else beyond[-1] + 1
         while end < len(cells) and _follows_a_comma(cells[end]):
             is_surplus = bool(beyond) and end - self._text <= beyond[-1] + 1 - self._end
-            if not (is_surplus or self._figures_beside or (self._tokens_beside and is_prose(cells[end]))):
+            if not (is_surplus or self._figures_beside or (self._labels_beside and is_prose(cells[end]))):
                 break
             end += 1
         return end

@@ -59,6 +59,20 @@ def posts_by_id(page: Json) -> dict[str, Json]:
     return {str(post.get("id")): post for post in posts if isinstance(post, dict)}
 
 
+def with_authors(posts: list[Any], page: Json) -> list[Any]:
+    """The posts of a v2 page, each with its author's names from `includes`, as in twarc2's flattened form."""
+    users = dig(page, "includes", "users")
+    authors = {
+        str(user.get("id")): {"author": {key: user.get(key) for key in ("id", "username", "name")}}
+        for user in (users if isinstance(users, list) else ())
+        if isinstance(user, dict)
+    }
+    return [
+        post | authors.get(str(post["author_id"]), {}) | post if dig(post, "author_id") else post
+        for post in posts
+    ]
+
+
 def dig(value: Any, *keys: str) -> Any:
     """The value under a path of keys, or None where the path breaks off."""
     for key in keys:

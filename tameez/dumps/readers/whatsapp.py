@@ -14,8 +14,8 @@ _DATE = r"(?P<date>\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?)"
 _TIME = r"(?P<time>(?:[^\W\d]{1,8} ?)?\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[^\d\]:,;\t-]{1,12}?)?)"
 # `01/02/2024, 10:10 am - Asha: hello` on Android, and `[01/02/24, 10:10:00] Asha: hello` on iOS.
 _MESSAGE = re.compile(
-    rf"[\u200e\ufeff]*(?P<ios>\[)?{_DATE},? {_TIME}(?(ios)\] | [-–] )"
-    r"(?:(?P<sender>[^\r\n]{1,100}?):(?: |$))?(?P<text>.*)"
+    rf"[\u200e\ufeff]*(?P<ios>\[)?{_DATE},?\s{_TIME}(?(ios)\]\s|\s[-–]\s)"
+    r"(?:(?P<sender>[^\r\n]{1,100}?):(?:\s|$))?(?P<text>.*)"
 )
 
 
@@ -40,7 +40,7 @@ def _messages(source: Source) -> Iterator[Record | Post]:
             source.context.tally.notices += 1
         elif match or any(lines):
             about = {name: match and match[name] for name in ("date", "time", "sender")}
-            yield Record(number, about | {"text": "\n".join(lines).strip("\n")})
+            yield Record(number, about | {"text": "\n".join(lines).strip()})
 
 
 def _entries(source: Source) -> Iterator[tuple[int, re.Match[str] | None, list[str] | None]]:

@@ -9,6 +9,7 @@ STAMPS = {
     "android, month first": "12/31/24, 9:05\u202fPM - ",
     "android, dots": "31.12.24, 09:05 - ",
     "android, spanish": "31/12/24 9:05 p. m. - ",
+    "android, no-break spaces": "01/02/2024,\xa010:10\xa0-\xa0",
     "ios": "[31/12/24, 9:05:07\u202fpm] ",
     "ios, attachment": "\u200e[2024-12-31, 21:05:07] ",
     "ios, finnish": "[31.12.2024 klo 21.05.07] ",
@@ -31,7 +32,7 @@ def test_whatsapp(read, stamp, end):
         ("chat.txt:5", "+91 98", "ok"),
     ]
     date, time = (result.posts[0].fields[name] for name in ("date", "time"))
-    assert stamp.strip("\u200e[]- ").replace(",", "") == f"{date} {time}"
+    assert stamp.replace("\xa0", " ").strip("\u200e[]- ").replace(",", "") == f"{date} {time}"
     assert (result.notices, result.warnings) == (1, [])
 
 

@@ -155,6 +155,11 @@ def test_words_that_may_have_spilt_are_named(read):
     assert "x.csv:3: words stand outside" in result.warned
 
 
+def test_a_cell_that_starts_with_a_space_is_no_spill(read):
+    result = read("text,place,lang\ngood morning,Pune,en\nnice day, New Delhi,en\nsee you,Agra,hi\n", "x.csv")
+    assert (result.texts, result.warnings) == (["good morning", "nice day", "see you"], [])
+
+
 def test_a_column_with_no_name_is_no_spill(read):
     result = read("id,text,\n1,good morning all,NOT\n2,you fool,OFF\n", "x.csv")
     assert (result.texts, result.warnings) == (["good morning all", "you fool"], [])

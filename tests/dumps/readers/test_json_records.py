@@ -78,6 +78,15 @@ def test_a_retweet_whose_original_is_gone_keeps_its_cut_text(read):
     assert "cut short" in result.warned
 
 
+def test_a_post_on_a_v2_page_names_its_author(read):
+    author = {"id": "9", "username": "tea", "name": "Tea Club"}
+    page = {
+        "data": [{"id": "1", "text": "hi", "author_id": "9"}],
+        "includes": {"users": [{**author, "n": 1}]},
+    }
+    assert read(json.dumps(page)).posts[0].fields["author"] == author
+
+
 def test_notices_are_counted_and_are_no_posts(read):
     notices = [
         *({kind: {"id": 1}} for kind in ("delete", "limit", "scrub_geo", "status_withheld", "disconnect")),
