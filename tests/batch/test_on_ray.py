@@ -173,10 +173,9 @@ def failing_ray(monkeypatch):
 
     def init(address, **options):
         ray.options, ray.environment = options, dict(os.environ)
-        raise ValueError("Too little memory")
+        raise Exception("Too little memory")
 
-    errors = SimpleNamespace(RayError=RuntimeError)
-    ray = SimpleNamespace(init=init, is_initialized=lambda: False, shutdown=lambda: None, exceptions=errors)
+    ray = SimpleNamespace(init=init, is_initialized=lambda: False, shutdown=lambda: None)
     monkeypatch.setitem(sys.modules, "ray", ray)
     monkeypatch.setattr("tameez.batch.on_ray.cluster._set_on_import", set())
     for name in ("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "RAY_ENABLE_UV_RUN_RUNTIME_ENV", "UV"):

@@ -72,7 +72,7 @@ def _start_here(ray: Any, cores: int) -> None:
             logging_level=logging.CRITICAL,
             log_to_driver=False,
         )
-    except (RuntimeError, ValueError, ray.exceptions.RayError) as error:
+    except Exception as error:  # A start that times out raises a bare Exception.
         raise TameezError(
             f"Ray could not start: {last_line(error)} Try fewer --workers, or leave out --engine ray."
         ) from error
