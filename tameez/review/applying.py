@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tameez.batch.guards import describe_files
-from tameez.batch.layout import FullLayout
+from tameez.batch.layout import FullLayout, columns_beside
 from tameez.batch.publish import COLUMNS, PUBLISHED_STATUSES, published_record
 from tameez.batch.reading import Progress, Warn
 from tameez.batch.row import Row
@@ -189,7 +189,7 @@ def _write_full(
         )
         return
     table = layout.table(rows)
-    columns = [*table.columns, Column("tameez_reviewed", "bool"), Column("tameez_decision")]
+    columns = columns_beside(table.columns, [Column("tameez_reviewed", "bool"), Column("tameez_decision")])
     cells = ([*row, each.reviewed, each.decision] for row, each in zip(table.rows, for_review, strict=True))
     write_table(path, Table(columns, cells), raw_csv=raw_csv, warn=warn)
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 from tameez.dumps.columns import plain_name, quoted
 from tameez.dumps.post import Post
@@ -30,6 +30,7 @@ _BLANKS = ("", "-", "na", "n/a", "#n/a", "nan", "null")
 # A sheet names its labels in its columns of scores, but a reviewer may have deleted those.
 _BUNDLED_LABELS = ("offensive", "hate", "sexist", "threat", "sexual")
 _FORMULA_ERROR = re.compile(r"#(?:NAME\?|VALUE!|REF!|DIV/0!|NUM!|NULL!|ERROR!|SPILL!)|Err:\d+")
+_SIGNS_OF_A_POST = ("tameez_key", "tameez_status", "decision", "rewrite")
 _PROBLEMS_SHOWN = 10
 
 
@@ -91,14 +92,17 @@ def is_formula_error(cell: str) -> bool:
 
 
 def _rows(sheet: Path) -> Iterator[Post]:
-    not_a_sheet = TameezError(f"{sheet} is not a review sheet. Give one that `tameez report` wrote.")
+    not_a_sheet = TameezError(
+        f"{sheet} is not a review sheet. Give one that `tameez report` wrote, with its text column."
+    )
     found = False
     try:
         for post in Dump(sheet, text_column="text", warn=lambda message: None):
-            names = _names(tuple(post.fields))
-            # A reviewer may have added a worksheet of their own.
-            if post.problem or not names.keys().isdisjoint(("tameezkey", "tameezpriority", "decision")):
-                found = found or not post.problem
+            if post.problem:
+                yield post
+            # A reviewer may have added a worksheet of their own, or a row of totals.
+            elif any(_cell(post, name) for name in _SIGNS_OF_A_POST):
+                found = True
                 yield post
     except TameezError as error:
         raise not_a_sheet if "There is no column" in str(error) else error from None
@@ -114,10 +118,7 @@ def _names(columns: tuple[str, ...]) -> dict[str, str]:
 def _review(sheet: Path, post: Post) -> Review:
     if post.problem:
         raise ValueError(f"{post.problem}.")
-    names = _names(tuple(post.fields))
-
-    def cell(name: str) -> str:
-        return _text(post.fields.get(names.get(plain_name(name), "")))
+    cell = partial(_cell, post)
 
     def typed(name: str) -> str:
         return "" if cell(name).casefold() in _BLANKS else cell(name)
@@ -144,8 +145,9 @@ def _review(sheet: Path, post: Post) -> Review:
     )
 
 
-def _text(cell: Any) -> str:
-    """A CSV's apostrophes stay in its cells when it is saved as a workbook."""
+def _cell(post: Post, column: str) -> str:
+    cell = post.fields.get(_names(tuple(post.fields)).get(plain_name(column), ""))
+    # A CSV's apostrophes stay in its cells when it is saved as a workbook.
     return "" if cell is None else without_guard(str(cell)).replace("\r\n", "\n").strip()
 
 

@@ -19,15 +19,10 @@ from tameez.review.triage import Queued
 from tameez.text.edits import apply_edits
 from tameez.text.spans import masking_edits
 
-_WIDTHS = {
-    "text": 52,
-    "tameez_output": 42,
-    "rewrite": 42,
-    "tameez_masked": 42,
-    "decision": 12,
-    "tameez_key": 31,
-}
-_WRAPPED = ("text", "tameez_reason", "tameez_output", "rewrite", "tameez_masked", "tameez_flags")
+# In characters. These columns wrap, and the others are as wide as their names.
+_WRAPPED = dict.fromkeys(["text", "tameez_output", "rewrite", "tameez_masked"], 44)
+_WRAPPED |= dict.fromkeys(["tameez_reason", "tameez_flags", "tameez_id", "tameez_source"], 22)
+_LINE_HEIGHT, _MAX_ROW_HEIGHT = 15, 409  # points
 # Excel shows these beside the selected cell, and takes at most 255 characters.
 _DECISION_HELP = (
     "keep: publish the original. rewrite: publish your wording, or else tameez_output. "
@@ -107,21 +102,14 @@ def _write_workbook(path: Path, columns: Sequence[Column], rows: Sequence[Sequen
     sheet = workbook.add_worksheet("review")
     for index, column in enumerate(columns):
         is_input = not column.name.startswith("tameez_") and column.name != "text"
-        # The text format keeps a post or a rewrite that starts with = or @ from becoming a formula.
-        style = {
-            "valign": "top",
-            "text_wrap": column.name in _WRAPPED,
-            "num_format": "@" if column.kind == "text" else "General",
-        }
         fill = {"bg_color": "#FFF8DC", "border": 1, "border_color": "#D9D9D9"} if is_input else {}
-        cell_format = workbook.add_format(style | fill)
+        # The text format keeps a post or a rewrite that starts with = or @ from becoming a formula.
+        number_format = "@" if column.kind == "text" else "General"
+        style = {"valign": "top", "text_wrap": column.name in _WRAPPED, "num_format": number_format}
+        cell_format, header_format = (workbook.add_format(each | fill) for each in (style, {"bold": True}))
         # The filter's button covers the end of a header.
-        sheet.set_column(
-            index, index, _WIDTHS.get(column.name, len(column.name) + 3), workbook.add_format(style)
-        )
-        sheet.write_string(
-            0, index, whole_characters(column.name), workbook.add_format({"bold": True, "bottom": 1} | fill)
-        )
+        sheet.set_column(index, index, _WRAPPED.get(column.name, len(column.name) + 4))
+        sheet.write_string(0, index, whole_characters(column.name), header_format)
         for number, row in enumerate(rows, 1):
             value = row[index]
             if value and isinstance(value, str):
@@ -130,6 +118,8 @@ def _write_workbook(path: Path, columns: Sequence[Column], rows: Sequence[Sequen
                 sheet.write(number, index, value, cell_format)
         if is_input and rows:
             sheet.data_validation(1, index, len(rows), index, _validation(column))
+    for number, row in enumerate(rows, 1):
+        sheet.set_row(number, _height(columns, row))
     sheet.freeze_panes(1, 2)
     sheet.autofilter(0, 0, len(rows), len(columns) - 1)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
@@ -137,6 +127,16 @@ def _write_workbook(path: Path, columns: Sequence[Column], rows: Sequence[Sequen
         workbook.close()
     except FileCreateError as error:
         raise error.args[0] from None  # The OSError inside says what is wrong with the disk.
+
+
+def _height(columns: Sequence[Column], row: Sequence[Any]) -> int:
+    """Not every spreadsheet fits a row to its wrapped text on opening. Wrapping wastes part of each line."""
+    lines = max(
+        sum(len(line) // (_WRAPPED[column.name] - 4) + 1 for line in (cell or "").split("\n"))
+        for column, cell in zip(columns, row, strict=True)
+        if column.name in _WRAPPED
+    )
+    return min(lines * _LINE_HEIGHT + 4, _MAX_ROW_HEIGHT)
 
 
 def _validation(column: Column) -> dict[str, Any]:

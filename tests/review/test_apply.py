@@ -276,7 +276,7 @@ def test_a_sheet_may_be_sorted_cut_and_added_to(tameez, fill, results, delimiter
     with Path("saved.csv").open("w", encoding=encoding, newline="") as file:
         writer = csv.DictWriter(file, sorted(rows[0]), delimiter=delimiter)
         writer.writerow({name: name.replace("decision", "Decision") for name in rows[0]})
-        writer.writerows(rows)
+        writer.writerows([*rows, {"tameez_priority": "Total", "threat": 1}])
     apply_reviews(results, "saved.csv", "out.jsonl")
     check_decisions("out.jsonl")
 

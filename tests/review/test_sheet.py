@@ -143,7 +143,7 @@ def test_a_comment_or_an_open_window_protects_a_sheet(tameez, saved, result):
 
 
 def test_the_workbook_is_ready_to_fill_in(tameez, saved, result):
-    posts = ["=1+1", "<r>a</r>", "{=A1}", "http://example.com"]
+    posts = ["=1+1", "<r>a</r>", "{=A1}", "http://example.com", "a long post " * 30 + "ends"]
     rude = result("a stupid plan", 0.9, edit=("stupid", "bad"), spans=[Span(2, 8, "offensive")])
     tameez("report", saved([rude, result("watch out", threat=0.9), *map(result, posts)]))
     sheet = openpyxl.load_workbook("report.review.xlsx").active
@@ -157,6 +157,7 @@ def test_the_workbook_is_ready_to_fill_in(tameez, saved, result):
     assert "stupid" not in rows[1]["tameez_masked"].value
     assert (rows[1]["rewrite"].value, rows[1]["rewrite"].number_format) == (None, "@")
     assert rows[0]["text"].alignment.wrap_text
+    assert sheet.row_dimensions[sheet.max_row].height > 5 * sheet.row_dimensions[2].height
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("C2", sheet.dimensions)
     lists = {
         column: rule.formula1
