@@ -24,6 +24,10 @@ FRAGMENTS = [
     "f*ck",
     ".",
     "s t u",
+    "stu.pid",
+    "youarestupid",
+    "<br>",
+    "\\n",
 ]
 posts = st.lists(st.one_of(st.sampled_from(FRAGMENTS), st.text(max_size=4)), max_size=40).map("".join)
 
@@ -135,3 +139,42 @@ def test_a_pile_of_marks_is_cut_short():
 
 def test_a_fingerprint_survives_an_entity_too_long_to_be_a_number():
     assert fingerprint("hello &#" + "1" * 5000) == "hello"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("https://t.co/Ab12,go away", ", go away"),
+        ("https://example.org/a...go away", ". go away"),
+        ("https://example.org/a!go away", "! go away"),
+        ("https://example.org/a😡go away", "😡 go away"),
+        ("https://example.org/a\\ngo away", "go away"),
+        ("see https://example.org/a,b.html?q=1&r=x,y_z now", "see now"),
+        ("one\\ntwo\\tthree\\r\\nfour", "one two three four"),
+        ('one<br>two</p><a href="https://example.org" class="big red">three</a>', "one two three"),
+        ('<b title="go away now">', '< b title = " go away now " >'),
+        ("a < b and c > d <3", "a < b and c > d < 3"),
+        ("🙂🎉🙂🎉 🙂 yes 🙂", "🙂 🎉 yes 🙂"),
+    ],
+)
+def test_links_markup_and_emoji_hide_no_words(text, expected):
+    assert normalised(text) == expected
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(
+    st.lists(st.sampled_from(["good", "Morning", "नमस्ते", "friends"]), min_size=2, max_size=6),
+    st.sampled_from(["\\n", "\\r\\n", "\\\\n", "<br>", "<BR />", "</p><p>", "</li>"]),
+    st.sampled_from(["\\t", "<b>", "</i>", '<span class="a b">']),
+)
+def test_markup_parts_words_and_a_line_break_parts_sentences(words, line_break, inline):
+    for markup, count in ((line_break, len(words)), (inline, 1)):
+        text = markup.join(words)
+        assert [text[word.start : word.end] for word in view(text)] == words
+        assert len(sentences(text, view(text))) == count
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.sampled_from("🙂🎉🌹🙏"), min_size=1, max_size=60), st.sampled_from(["", " "]))
+def test_a_run_of_emoji_reads_as_each_of_them_once(emoji, gap):
+    assert normalised(f"hi {gap.join(emoji)} there").split() == ["hi", *dict.fromkeys(emoji), "there"]
