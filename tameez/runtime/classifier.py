@@ -92,6 +92,9 @@ class Classifier:
         scores = _sigmoid(_worst(np.array([each["attributes"] for each in outputs], float)))
         return dict(zip(self._config.attributes, scores.round(4).tolist(), strict=True))
 
+    def token_count(self, words: Sequence[str]) -> int:
+        return len(self._glosses.aligned_ids(words, self._tokenizer)[0])
+
     def named(self, scores: np.ndarray) -> dict[str, float]:
         return dict(zip(self.thresholds, scores.round(4).tolist(), strict=True))
 

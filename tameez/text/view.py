@@ -46,6 +46,7 @@ _MISSING_APOSTROPHE = regex.compile(
 )
 _SYLLABLE = regex.compile(r"\p{L}\p{M}+")
 _LONGEST_WORD = 40  # longer runs are cut up, or the tokenizer would call the whole run unknown
+_EMOJI_FLOOD = 30  # after a run of this many different emoji, none is read twice in the rest of the post
 _PICTURE = regex.compile(r"\p{So}")
 _SPACERS = frozenset(".-_*")
 
@@ -132,14 +133,14 @@ def _without_opening(words: list[Word]) -> list[Word]:
 
 def _without_repeated_emoji(words: list[Word]) -> Iterator[Word]:
     """A run of emoji says no more for repeating one, and a long run would drown the words beside it."""
-    run: set[str] = set()
+    seen: set[str] = set()
     for word in words:
-        if word.text.isascii() or not _PICTURE.match(word.text):
-            run.clear()
-        elif word.text in run:
-            continue
-        else:
-            run.add(word.text)
+        if not word.text.isascii() and _PICTURE.match(word.text):
+            if word.text in seen:
+                continue
+            seen.add(word.text)
+        elif len(seen) < _EMOJI_FLOOD:
+            seen.clear()
         yield word
 
 
