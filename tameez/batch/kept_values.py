@@ -13,7 +13,7 @@ import regex
 from tameez.batch.masking import mask_identifiers
 from tameez.batch.masking_numbers import mask_for_digits
 from tameez.batch.row import Row
-from tameez.dumps.columns import is_figure
+from tameez.dumps.cells import is_figure
 from tameez.pipeline.result import Result
 from tameez.text.escapes import unescaped
 

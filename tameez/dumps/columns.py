@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tameez.dumps.cells import has_words, holds_no_posts, is_prose, may_hold_no_posts, words_a_phrase
-from tameez.dumps.cells import is_figure as is_figure
 from tameez.errors import TameezError
 
 # All names are compared as `plain_name` spells them.

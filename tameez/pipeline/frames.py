@@ -56,10 +56,10 @@ def with_results(
     return frame.rename(columns=renamed).assign(**{name: series.array for name, series in added.items()})
 
 
-def _texts(frame: pd.DataFrame, name: Any, sources: Sequence[Any]) -> Iterator[str | None]:
+def _texts(frame: pd.DataFrame, name: Any, sources: Sequence[Any]) -> list[str | None]:
     """Each row's post, as it would be read from the frame saved as a table."""
     columns = [frame.iloc[:, list(frame.columns).index(wanted)] for wanted in (name, *sources)]
-    return (first_text(fuller) or _as_post(own) for own, *fuller in zip(*columns, strict=True))
+    return [first_text(fuller) or _as_post(own) for own, *fuller in zip(*columns, strict=True)]
 
 
 def _text_columns(frame: pd.DataFrame, text_column: str | Sequence[str] | None) -> Found:

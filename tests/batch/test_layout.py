@@ -82,3 +82,11 @@ def test_parquet_keeps_its_types_and_partitions(detoxifier, tmp_path):
     written = pq.read_table(tmp_path / "out.parquet")
     assert written.select(table.column_names).equals(pq.ParquetFile(folder / "part-0.parquet").read())
     assert written.select(["lang", "year"]).to_pylist() == [{"lang": "hi-en", "year": 2024}] * 2
+
+
+def test_escaped_posts_are_judged_as_typed_and_counted(detoxifier, tmp_path):
+    typed = "आज मौसम अच्छा है"
+    (tmp_path / "posts.txt").write_text(f"{typed}\n{typed.encode()!r}\n", encoding="utf-8")
+    summary = run(detoxifier, tmp_path / "posts.txt", tmp_path / "out.jsonl")
+    plain, escaped = map(json.loads, (tmp_path / "out.jsonl").read_bytes().splitlines())
+    assert (escaped["text"], escaped["scores"], summary.decoded) == (typed, plain["scores"], 1)
