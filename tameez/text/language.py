@@ -35,34 +35,38 @@ _COMMON, _FAMILIAR, _RARE, _RAREST = 10.0, 12.0, 13.5, 15.0  # word costs
 _NOT_PROSE = regex.compile(
     "|".join([LINK_ALONE, EMAIL, BARE_LINK, HANDLE, HASHTAG, PLACEHOLDER, MARKUP, ENTITY]), regex.IGNORECASE
 )
+_TAG = regex.compile(f"{PLACEHOLDER}|{MARKUP}", regex.IGNORECASE)
 _WORD = regex.compile(r"[[\p{Latin}\p{Devanagari}\p{Inherited}]--[\p{N}\p{P}]]+", regex.VERSION1)
 _ACCENTED = regex.compile(r"[\u00df-\u024f\u1e00-\u1eff]")
 
 
 class _Evidence(NamedTuple):
+    word: str
     scores: dict[str, float]  # for the languages that list the word or its ending
     default: float  # for every other
+    best: float
     cues: tuple[str, ...]
 
 
 def foreign_language(text: str) -> str | None:
     """The language that fits best, if the post or a clause of it is neither English nor Hindi."""
-    # Taking links and handles out costs more than the rest, and most posts have no cue with them in.
-    if not any(_evidence(word).cues for word in _WORD.findall(text)):
+    tokens = (_TAG.sub(" ", text) if "<" in text else text).split()
+    words = [word for token in tokens for word in _token_evidence(token)]
+    # Most posts fall short even if each word is given the language that suits it best.
+    if _margin([word.best for word in words]) <= 0:
         return None
-    words = _WORD.findall(_NOT_PROSE.sub(" ", text))
     # A word counts as foreign once, so that a chant makes no language.
-    seen: dict[str, int] = {}
-    evidence = [
-        _evidence(word)
-        for at, word in enumerate(words)
-        if seen.setdefault(word.lower(), at) == at or _evidence(word).default < 0
+    first: dict[str, int] = {}
+    words = [
+        word for at, word in enumerate(words) if first.setdefault(word.word, at) == at or word.default < 0
     ]
-    cued = dict.fromkeys(language for word in evidence for language in word.cues)
-    if not cued or len(seen) < 2:
-        return None
-    margin, language = max((_margin(evidence, language), language) for language in cued)
-    return language if margin > 0 else None
+    margins = {
+        language: _margin([word.scores.get(language, word.default) for word in words])
+        + _UNLISTED_PRIOR * (language == UNLISTED)
+        for language in sorted({language for word in words for language in word.cues}, reverse=True)
+    }
+    language = max(margins, key=margins.__getitem__, default=None)
+    return language if language and margins[language] > 0 and len(first) > 1 else None
 
 
 def foreign_words(text: str, language: str) -> Iterator[Word]:
@@ -70,7 +74,8 @@ def foreign_words(text: str, language: str) -> Iterator[Word]:
 
     A word that both have, such as "die" in German, is ours in a run with words that are only ours.
     """
-    scored = [(word, *_score(text, word, language)) for word in view(text) if _WORD.search(word.text)]
+    words = (word for word in view(text) if _WORD.search(word.text) and not word.is_tag)
+    scored = [(word, *_score(text, word, language)) for word in words]
     runs = [list(run) for _, run in groupby(scored, lambda each: each[2])]
     are_ours = [sum(min(score, 0) for _, score, _ in run) <= _READABLE for run in runs]
     has_ours = any(are_ours)
@@ -87,15 +92,19 @@ def _score(text: str, word: Word, language: str) -> tuple[float, bool]:
     return score, score > _CUE and _cost(word.text) > _COMMON
 
 
-def _margin(evidence: list[_Evidence], language: str) -> float:
+def _margin(scores: list[float]) -> float:
     """By how much the whole post, or its most foreign run of words, passes its threshold."""
-    total = run = best = 0.0
-    for scores, default, _ in evidence:
-        score = scores.get(language, default)
-        total += score
-        run = max(run + score, 0.0)
-        best = max(best, run)
-    return max(total - _POST_THRESHOLD, best - _CLAUSE_THRESHOLD) + _UNLISTED_PRIOR * (language == UNLISTED)
+    run = best = 0.0
+    for score in scores:
+        run = run + score if run > -score else 0.0
+        if run > best:
+            best = run
+    return max(sum(scores) - _POST_THRESHOLD, best - _CLAUSE_THRESHOLD)
+
+
+@lru_cache(maxsize=50_000)
+def _token_evidence(token: str) -> tuple[_Evidence, ...]:
+    return tuple(map(_evidence, _WORD.findall(token if token.isalpha() else _NOT_PROSE.sub(" ", token))))
 
 
 @lru_cache(maxsize=50_000)
@@ -119,7 +128,7 @@ def _evidence(typed: str) -> _Evidence:
         for length in range(2, min(len(lower) - 1, 8)):
             scores = dict.fromkeys(listed.get(f"-{lower[-length:]}", ()), default + _ENDING) | scores
     cues = [language for language, score in (*scores.items(), (UNLISTED, default)) if score > _CUE]
-    return _Evidence(scores, default, tuple(cues))
+    return _Evidence(lower, scores, default, max([default, *scores.values()]), tuple(cues))
 
 
 def _cost(word: str) -> float:

@@ -96,7 +96,16 @@ def test_a_word_that_looks_rude_is_not_read_in_a_language_that_has_it(text):
 )
 @pytest.mark.parametrize(
     "abuse",
-    ["you idiot", "go and die", "I will kill you", "tu chutiya hai", "st*pid", "s t u p i d", "तू कमीना है"],
+    [
+        "you idiot",
+        "go and die",
+        "I will kill you",
+        "tu chutiya hai",
+        "st*pid",
+        "#killallmen",
+        "s t u p i d",
+        "तू कमीना है",
+    ],
 )
 def test_padding_does_not_hide_our_words(abuse, padding):
     for text in (f"{abuse} {padding}", f"{padding}, {abuse}, {padding}"):
