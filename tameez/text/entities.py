@@ -12,7 +12,8 @@ PLACEHOLDER = r"<handle replaced>|<(?:user|url)>|\[(?:user|url)\]"
 # A link without the words that were typed straight after it. A shortener's path has no marks.
 LINK_ALONE = (
     r"\b(?:https?://)?(?:t\.co|pic\.twitter\.com|bit\.ly)/\w*(?:[?#]\w+=\S*)?"
-    r"|(?:\bhttps?://|\bwww\.|\byoutu\.be/)(?:(?![,;!)]\p{L}+(?![\w/=&%-]|\.\w)|\.{2,}\p{L}|\\[nrt])[^\s…<>\"“”\p{So}])*"
+    r"|(?:\bhttps?://|\bwww\.|\byoutu\.be/)(?:(?![,;!)]\p{L}+(?![\w/=&%-]|\.\w)|\.{2,}\p{L}|\\[nrt])"
+    r"(?:\.++|[^\s…<>\"“”\p{So}]))*"
 )
 _TAGS = "a b i u s p br hr em li ol ul tr td th div img pre span code font strong blockquote h[1-6]".split()
 # Only `class`, `rel` and `style` may hold spaces, or a tag could hide a sentence.

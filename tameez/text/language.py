@@ -132,7 +132,7 @@ def _evidence(typed: str) -> _Evidence:
 
 
 def _cost(word: str) -> float:
-    return min(spelling._costs().get(word, _RAREST), _RAREST)
+    return min(spelling.word_costs().get(word, _RAREST), _RAREST)
 
 
 def _is_oddly_spelled(word: str) -> bool:
@@ -146,7 +146,7 @@ def _trigrams(word: str) -> set[str]:
 
 @cache
 def _our_trigrams() -> set[str]:
-    return _trigrams(" ".join(word for word, cost in spelling._costs().items() if cost < _FAMILIAR))
+    return _trigrams(" ".join(word for word, cost in spelling.word_costs().items() if cost < _FAMILIAR))
 
 
 @cache

@@ -35,7 +35,7 @@ _UNMISTAKABLE = re.compile(
 @lru_cache(maxsize=50_000)
 def segmented(word: str, in_hashtag: bool = False) -> str:
     """A folded word with spaces put in, if it is several run together. Else as it is."""
-    if not 6 <= len(word) <= _LONGEST_RUN or word in _costs():
+    if not 6 <= len(word) <= _LONGEST_RUN or word in word_costs():
         return word
     cost, parts = _viterbi(word)
     if parts and cost < _cost(word) + _COMMON * in_hashtag and _is_a_phrase(parts, in_hashtag):
@@ -71,7 +71,7 @@ def unmasked(word: str) -> str | None:
 
 def unpadded(word: str) -> str | None:
     """The rude word in an unknown one that has a stray letter before or after it."""
-    if word in _costs():
+    if word in word_costs():
         return None
     if len(word) > 4 and lexicon.is_rude(word[1:]) and (len(word) > 5 or word[:3] not in _onsets()):
         return word[1:]
@@ -80,7 +80,7 @@ def unpadded(word: str) -> str | None:
 
 
 def _cost(word: str) -> float:
-    return _costs().get(word) or _UNKNOWN_WORD + _UNKNOWN_LETTER * len(word)
+    return word_costs().get(word) or _UNKNOWN_WORD + _UNKNOWN_LETTER * len(word)
 
 
 def _viterbi(word: str) -> tuple[float, list[str]]:
@@ -108,7 +108,7 @@ def _is_a_phrase(parts: list[str], in_hashtag: bool) -> bool:
 
 
 @cache
-def _costs() -> dict[str, float]:
+def word_costs() -> dict[str, float]:
     rows = (line.split("\t") for line in WORD_COSTS.read_text(encoding="utf-8").splitlines())
     listed = {word: float(cost) for cost, words in rows for word in words.split()}
     return dict.fromkeys(lexicon.terms(), _COMMON) | listed
@@ -120,7 +120,7 @@ def _parts() -> dict[str, float]:
     limits = {1: _VERY_COMMON, 2: _VERY_COMMON, 3: _COMMON}
     common = {
         word: cost
-        for word, cost in _costs().items()
+        for word, cost in word_costs().items()
         if cost < limits.get(len(word), _FAMILIAR) and (len(word) > 1 or word in "aiu")
     }
     return {term: _COMMON for term in lexicon.terms() if len(term) > 3} | common
@@ -128,7 +128,7 @@ def _parts() -> dict[str, float]:
 
 @cache
 def _onsets() -> set[str]:
-    return {word[:3] for word, cost in _costs().items() if cost < _FAMILIAR}
+    return {word[:3] for word, cost in word_costs().items() if cost < _FAMILIAR}
 
 
 def _common_words(initial: str, length: int) -> str:
