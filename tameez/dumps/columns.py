@@ -172,11 +172,11 @@ def _is_further_text(name: Any, text: Any, columns: dict[Any, list[str]]) -> boo
     is_cut_copy = plain_name(text) in _UNCUT_NAMES and stem in SURE_TEXT_NAMES
     # A video's title comes again beside each of its comments.
     is_repeated = 3 * len(set(cells)) * len(posts) <= len(set(posts)) * len(cells) and len(posts) > 0
-    return (
-        (is_title or stem in TEXT_NAMES)
-        and not (is_cut_copy or is_repeated)
-        and _is_running_text(name, cells)
-    )
+    if is_cut_copy or is_repeated:
+        return False
+    if is_title and 2 * len(set(cells)) > len(cells):  # A title may be a single word.
+        return any(map(has_words, cells))
+    return (is_title or stem in TEXT_NAMES) and _is_running_text(name, cells)
 
 
 def _is_title(name: Any) -> bool:

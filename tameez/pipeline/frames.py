@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from tameez.batch.layout import ResultColumns
 from tameez.dumps.columns import Found, find_columns, first_text, fuller_first
 from tameez.dumps.writers.table import names_beside
 from tameez.dumps.writers.values import whole_characters
 from tameez.errors import TameezError
 from tameez.pipeline.result import Result
+from tameez.pipeline.result_columns import ResultColumns
 
 _ROWS_TO_GUESS_FROM = 200
 # The frame's own index and text column already say these.
@@ -38,7 +38,7 @@ def with_results(
     found = _text_columns(frame, text_column)
     if found.doubt:
         warnings.warn(f"T{found.doubt[1:]} If that is wrong, give text_column.", stacklevel=3)
-    added = {}
+    added: dict[str, pd.Series] = {}
     for name in dict.fromkeys([found.text, *found.several]):
         prefix = "tameez_" if name == found.text else f"tameez_{name}_"
         sources = (

@@ -71,6 +71,7 @@ def test_parquet_keeps_its_types_and_partitions(detoxifier, tmp_path):
             "price": [Decimal("1.50"), None],
             "kind": pa.array(["a", "b"]).dictionary_encode(),
             "naive": pa.array([when.replace(tzinfo=None), None], pa.timestamp("ms")),
+            "exact": pa.array([1_700_000_000_123_456_789, 0], pa.timestamp("ns", "Asia/Kolkata")),
             "far": far,
             "far_day": pa.array([4_000_000, 1], pa.date32()),
             "far_inside": pa.StructArray.from_arrays([far], ["until"]),

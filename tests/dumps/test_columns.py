@@ -82,6 +82,10 @@ def test_a_column_without_running_text_is_never_picked_silently(cells):
             assert found.text != "text" or "no running text" in found.doubt
 
 
+def test_titles_of_one_word_are_read():
+    assert found_in(title=["Help", "fool", "Question"], body=POSTS[:3]).several == ["title", "body"]
+
+
 def test_a_label_under_a_name_for_text_gives_way():
     assert found_in(content=["photo", "video", "photo"], message=POSTS[:3]) == ("message", None, (), None)
 
@@ -106,7 +110,7 @@ def test_further_columns_of_posts_are_found(names, text):
     "beside",
     [
         {"title": ["how to make tea at home"] * 5},
-        {"title": NOT_POSTS["names"]},
+        {"title": ["Dr", "Ms", "Dr", "Ms", "Dr"]},
         {"title": POSTS},
         {"bio": POSTS[::-1]},
         {"text": [post[:12] for post in POSTS]},

@@ -42,6 +42,10 @@ def line_posts(source: Source) -> Iterator[Post]:
         count += bool(line and line.strip())
         if count >= SAMPLE_SIZE or size > limits.MAX_RECORD // 16:
             break
+    if not context.text_columns and mostly_post_ids(
+        [line.strip() for line in sample[1:] if line and line.strip()]
+    ):
+        raise TameezError("It holds the ids of posts, but not their text. Give a file that has the text.")
     layout = find_layout(sample, context)
     if layout is None:
         if count and (context.text_column is not None or context.id_column is not None):
@@ -50,8 +54,6 @@ def line_posts(source: Source) -> Iterator[Post]:
                 f"There is no column {wanted!r}: it holds one post a line. "
                 "Leave out --text-column and --id-column, or give the file a header."
             )
-        if mostly_post_ids([line.strip() for line in sample[1:] if line and line.strip()]):
-            raise TameezError("It holds the ids of posts, but not their text. Give a file that has the text.")
         return _plain_posts(chain(sample, lines), context)
     if sample and is_separator_line(sample[0]):
         sample[0] = "\n"

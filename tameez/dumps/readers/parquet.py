@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
@@ -65,28 +66,30 @@ def _partition_value(text: str) -> int | str | None:
 
 
 def _cells(column: pa.Array) -> list[Any]:
-    try:
-        cells = column.to_pylist()
-    except (OverflowError, ValueError):
-        cells = list(map(_cell, column))
-    return list(map(_as_text, cells)) if _is_bytes(column.type) else cells
+    if "timestamp[ns" not in str(column.type):
+        with suppress(OverflowError, ValueError):
+            cells = column.to_pylist()
+            return list(map(_as_text, cells)) if _is_bytes(column.type) else cells
+    return list(map(_cell, column))
 
 
 def _cell(scalar: pa.Scalar) -> Any:
-    """A date that Python cannot hold, as one after the year 9999, becomes ISO 8601 text."""
-    try:
+    """A time that Python cannot hold, after the year 9999 or in nanoseconds, becomes ISO 8601 text."""
+    kind = scalar.type
+    if not scalar.is_valid:
+        return None
+    if pa.types.is_struct(kind):
+        return {name: _cell(field) for name, field in scalar.items()}
+    if pa.types.is_nested(kind):
+        return list(map(_cell, scalar.values))
+    is_timestamp = pa.types.is_timestamp(kind)
+    if not is_timestamp and not pa.types.is_date32(kind):
         return scalar.as_py()
-    except (OverflowError, ValueError):
-        kind = scalar.type
-        if pa.types.is_struct(kind):
-            return {name: _cell(field) for name, field in scalar.items()}
-        if pa.types.is_nested(kind):
-            return list(map(_cell, scalar.values))
-        if pa.types.is_timestamp(kind):
-            return f"{np.datetime64(scalar.value, kind.unit)}{'Z' if kind.tz else ''}"
-        if pa.types.is_date32(kind):
-            return str(np.datetime64(scalar.value, "D"))
-        raise
+    unit = kind.unit if is_timestamp else "D"
+    if unit != "ns" or scalar.value % 1000 == 0:
+        with suppress(OverflowError, ValueError):
+            return scalar.as_py()
+    return f"{np.datetime64(scalar.value, unit)}{'Z' if is_timestamp and kind.tz else ''}"
 
 
 def _is_bytes(kind: pa.DataType) -> bool:

@@ -115,9 +115,10 @@ def test_one_column(read, top):
     assert result.texts == ["one, two", "three, four", "five\nsix", "", 'a "b"']
 
 
-def test_a_list_of_ids_is_refused(read):
+@pytest.mark.parametrize(("top", "name"), [("", "ids.txt"), ("tweet_id\n", "ids.csv")])
+def test_a_list_of_ids_is_refused(read, top, name):
     with pytest.raises(TameezError, match="ids of posts, but not their text"):
-        read("".join(f"17000000000000001{number:02}\n" for number in range(5)))
+        read(top + "".join(f"17000000000000001{number:02}\n" for number in range(5)), name)
 
 
 def test_a_column_asked_of_plain_lines_is_refused(read):
