@@ -3,7 +3,8 @@
 python scripts/time_service_under_load.py
 
 It starts its own server on loopback, sends it a fixed amount of each kind of load, and fails if a short post
-is refused or takes over a second.
+is refused or takes over a second. On a busy machine, read the last column: the most processor time that the
+server spent, on all of its work, while one short post waited.
 """
 
 import json
@@ -14,8 +15,10 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from itertools import count
+from typing import NamedTuple
 
 import emoji
+import psutil
 from time_service import INVENTED, client, server
 
 from scripts.markdown_tables import print_table
@@ -59,17 +62,29 @@ LOADS: dict[str, tuple[Callable[[], list[bytes]], bool]] = {
 }
 
 
-def waits_under(port: int, messages: list[bytes], hangs_up: bool) -> list[float]:
+class Wait(NamedTuple):
+    seconds: float
+    server_seconds: float
+
+
+def wait_for_a_short_post(port: int, process: psutil.Process) -> Wait:
+    before = sum(process.cpu_times()[:2])
+    [reply] = client(port, "/v1/detox", [[post()]])
+    return Wait(reply.seconds if reply.status == 200 else float("inf"), sum(process.cpu_times()[:2]) - before)
+
+
+def waits_under(port: int, messages: list[bytes], hangs_up: bool) -> list[Wait]:
+    [process] = psutil.Process().children()
     with ExitStack() as connections:
         for message in messages:
             connections.enter_context(socket.create_connection(("127.0.0.1", port))).sendall(message)
         time.sleep(0.1)  # for the work to start
         if hangs_up:
             connections.close()
-        replies = client(port, "/v1/detox", [[post()] for _ in range(SHORT_POSTS)])
+        waits = [wait_for_a_short_post(port, process) for _ in range(SHORT_POSTS)]
     # Long posts take turns, so this one returns when the load has gone.
     client(port, "/v1/classify", [[" ".join(post() for _ in range(20))]])
-    return [reply.seconds if reply.status == 200 else float("inf") for reply in replies]
+    return waits
 
 
 def main() -> None:
@@ -77,12 +92,14 @@ def main() -> None:
     with server([]) as port:
         client(port, "/v1/detox", [["a damn good warm-up"]])
         waits = {name: waits_under(port, make(), hangs_up) for name, (make, hangs_up) in LOADS.items()}
-    rows = [
-        [name, *(f"{1000 * figure(seconds):,.0f}" for figure in (statistics.median, max))]
-        for name, seconds in waits.items()
-    ]
-    print_table(["another client's load", "median ms", "slowest ms"], rows)
-    if slow := [name for name, seconds in waits.items() if max(seconds) > LIMIT_SECONDS]:
+    rows, slow = [], []
+    for name, each in waits.items():
+        seconds, server_seconds = zip(*each, strict=True)
+        figures = statistics.median(seconds), max(seconds), max(server_seconds)
+        rows.append([name, *(f"{1000 * figure:,.0f}" for figure in figures)])
+        slow += [name] * (max(seconds) > LIMIT_SECONDS)
+    print_table(["another client's load", "median ms", "slowest ms", "most server CPU ms"], rows)
+    if slow:
         raise SystemExit(f"A short post was refused or slow under: {'; '.join(slow)}.")
 
 

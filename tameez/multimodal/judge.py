@@ -18,6 +18,7 @@ from tameez.pipeline.detoxifier import Detoxifier
 from tameez.pipeline.result import Result, SkippedReason
 from tameez.runtime.thresholds import checked_thresholds
 from tameez.text.scripts import script_of
+from tameez.text.unread import unread
 
 
 class MemeJudge:
@@ -65,7 +66,7 @@ class MemeJudge:
         name, text, caption = os.fspath(image), _given(text), _given(caption)
         try:
             content = image_bytes(image)
-            words = self._reader.read(content) if text is None else Words(text, text)
+            words = self._reader.read(content) if text is None else Words(text)
             result = self._classified(words.confident_text, caption, content)
             reason = self._reason_to_skip(words, caption) or result.reason
             # A doubtful line may be noise, so it raises no flag. It may be abuse, so it can forbid "clean".
@@ -90,10 +91,13 @@ class MemeJudge:
         config = self._model.config if isinstance(self._model, MemeModel) else None
         if config and not config.text:
             return None
-        if "other" in (script_of(part[:LONGEST_POST]) for part in (words.confident_text, caption or "")):
+        parts = (unread(part[:LONGEST_POST]) for part in (words.confident_text, caption or ""))
+        reasons = [part.reason for part in parts if part]
+        if "unsupported_script" in reasons:
             return "unsupported_script"
         has_content = (config and config.image) or any(map(str.isalpha, words.confident_text))
-        return words.illegibility or (None if has_content else "empty")
+        # Garbled words can look like another language, so illegibility comes first.
+        return words.illegibility or next(iter(reasons), None if has_content else "empty")
 
     def _by_model(self, model: MemeModel, text: str, caption: str | None, content: bytes) -> Result:
         said = "\n".join(filter(None, [text, caption]))
@@ -122,8 +126,8 @@ def _by_words(detoxifier: Detoxifier, text: str, caption: str | None) -> Result:
     results = [detoxifier.classify(part) for part in parts]
     scored = [result.scores for result in results if result.scores]
     flags = [label for label in detoxifier.labels if any(label in result.flags for result in results)]
-    if not flags and (unread := [result for result in results[:2] if result.reason not in (None, "empty")]):
-        return unread[0]
+    if not flags and (skipped := [result for result in results[:2] if result.reason not in (None, "empty")]):
+        return skipped[0]
     if not scored:
         return results[0]
     scores = {label: max(each[label] for each in scored) for label in detoxifier.labels}

@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from tameez.errors import TameezError
 from tameez.serve.connections import MAX_CONNECTIONS, connection_class, tracking_connections
 
-_BACKLOG = 1024
+_BACKLOG = 2048  # connections not yet accepted; a client beyond that waits a second to retry
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -45,7 +45,7 @@ def tune_process() -> None:
 
         # The usual limit of 1,024 open files would be reached before idle connections are closed.
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = MAX_CONNECTIONS + 4 * _BACKLOG
+        wanted = MAX_CONNECTIONS + 2 * _BACKLOG
         if 0 <= soft < wanted:
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
 

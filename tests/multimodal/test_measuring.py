@@ -54,9 +54,7 @@ def test_train_reads_a_folder_for_each_class(tameez, drawn, tmp_path, tiny_class
     for name in ("cut.png", "also cut.png"):  # one may fall in the test split, which training leaves alone
         (tmp_path / "data" / "rude" / name).write_text(name)
     read = []
-    monkeypatch.setattr(
-        Reader, "read", lambda _, content: read.append(content) or Words(*["the stupid bus"] * 2)
-    )
+    monkeypatch.setattr(Reader, "read", lambda _, content: read.append(content) or Words("the stupid bus"))
     command = [
         "train",
         "memes",

@@ -19,14 +19,18 @@ if TYPE_CHECKING:
     from tameez.multimodal.ocr.tesseract import Tesseract
 
 ENGINES = ("rapidocr", "tesseract")
-_METHOD = 2  # raise it with any change to what is read, so that cached readings are not used
+_METHOD = 3  # raise it with any change to what is read, so that cached readings are not used
 
 
 class Words(msgspec.Struct, frozen=True):
     text: str
-    confident_text: str  # without the lines that the engine doubts
+    without_doubts: str | None = None  # set where the engine doubts some lines of `text`
     illegibility: Illegibility | None = None  # set where it doubts much of the writing
     seconds: float = 0.0  # of processor time, when it was first read
+
+    @property
+    def confident_text(self) -> str:
+        return self.text if self.without_doubts is None else self.without_doubts
 
 
 class Ocr:
@@ -72,7 +76,7 @@ class Reader:
             confident_lines += [line for line in lines_in_order(reliable) if line not in confident_lines]
         words = Words(
             "\n".join(lines),
-            "\n".join(confident_lines),
+            None if confident_lines == lines else "\n".join(confident_lines),
             illegibility(confident, doubtful),
             round(_processor_time() - started, 3),
         )
