@@ -108,13 +108,13 @@ def _count(counts: dict[str, int], name: str, count: int = 1) -> None:
 
 
 def _beyond_upgrades(models: dict[str, Any]) -> dict[str, Any]:
-    """Without what a release may bring: new bundled weights with their own thresholds, and a newer OCR."""
-    kept = dict(models)
+    """Without what a release may bring: new bundled weights with their own labels, and a newer OCR."""
+    kept = {"mask": False} | models  # 0.1.0 could not mask
     if "ocr" in kept:
         kept["ocr"] = [kept["ocr"].get(choice) for choice in ("engine", "languages")]
     for kind in ("classifier", "normalizer"):
         if kept.get(kind, {}).get("name") == "bundled":
             kept[kind] = {"name": "bundled"}
     if kept.get("classifier") == {"name": "bundled"}:
-        kept["thresholds"] = list(kept["thresholds"])  # the labels, which a table's columns follow
+        kept.pop("thresholds", None)  # Those that the user gave are in `given_thresholds`.
     return kept

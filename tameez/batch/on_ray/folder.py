@@ -86,6 +86,8 @@ class ShardFolder(Checkpoint):
                 self.start()
             self._success.unlink(missing_ok=True)
             summary_path(self.output).unlink(missing_ok=True)
+            if self._format == "parquet":
+                self._upgrade_shards(layout)
             finished = self._finished()
             done, share, end = sum(part.counts["read"] for part in finished.values()), 0.0, None
             digests = {number: (part.output or {}).get("posts", "") for number, part in finished.items()}
@@ -107,6 +109,22 @@ class ShardFolder(Checkpoint):
         for file_path in set(self._shard_files()) - set(map(self._shard, range(end.shards))):
             file_path.unlink()  # Another release cut the input into more shards.
         return end
+
+    def _upgrade_shards(self, layout: FullLayout) -> None:
+        """Give an earlier release's shards today's columns. One that cannot have them is made again."""
+        from tameez.dumps.writers.parquet import widen_parquet  # Importing pyarrow is slow.
+
+        for number, part in self._finished().items():
+            if part.tameez_version == self.run.summary.tameez_version:
+                continue
+            shard, draft = self._shard(number), self.draft("shard")
+            is_kept = widen_parquet(shard, draft, layout.table([]).columns)
+            shard.unlink()
+            if is_kept:
+                content = draft.read_bytes()
+                file = {"bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
+                self.save(replace(part, output=(part.output or {}) | file), self.folder / str(number))
+                move_whole(draft, shard)
 
     def _sum_up(self, end: EndOfInput) -> None:
         summary, size, digest = self.run.summary, 0, hashlib.sha256()

@@ -45,11 +45,30 @@ _CELL_BYTES = 64
 
 
 def write_parquet(path: Path, table: Table) -> None:
-    schema = pa.schema([(whole_characters(column.name), _type_of(column)) for column in table.columns])
+    schema = _schema(table.columns)
     with path.open("wb") as file, pq.ParquetWriter(file, schema) as writer:
         for group in _row_groups(table):
             arrays = list(map(pa.array, zip(*group, strict=True), schema.types))
             writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
+
+
+def widen_parquet(source: Path, target: Path, columns: Sequence[Column]) -> bool:
+    """Copy a file, with nulls in the columns that it lacks. False if it has one of another name or type."""
+    schema = _schema(columns)
+    with pq.ParquetFile(source) as file:
+        table = file.read()
+    if any(
+        field.name not in schema.names or schema.field(field.name).type != field.type
+        for field in table.schema
+    ):
+        return False
+    arrays = [table[f.name] if f.name in table.schema.names else pa.nulls(len(table), f.type) for f in schema]
+    pq.write_table(pa.Table.from_arrays(arrays, schema=schema), target)
+    return True
+
+
+def _schema(columns: Sequence[Column]) -> pa.Schema:
+    return pa.schema([(whole_characters(column.name), _type_of(column)) for column in columns])
 
 
 def _type_of(column: Column) -> pa.DataType:
