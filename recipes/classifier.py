@@ -13,6 +13,7 @@ from recipes.tables import SETTINGS, TrainingCorpora
 from tameez import ClassifierRecipe, read_recipe, train_classifier
 from tameez.classify.distilling import add_first_stage
 from tameez.corpora.datasets import AnnotatedPosts, Dataset
+from tameez.corpora.split_names import Split
 from tameez.corpora.tables import TABLES
 from tameez.runtime.classifier import FIRST_STAGE
 from tameez.runtime.config import ClassifierConfig
@@ -31,17 +32,20 @@ def rebuild_classifier(runs: Path, corpora: TrainingCorpora, target: Path) -> No
             train_classifier(runs / name, _recipe(name), posts=posts, start_from=start)
     if not (runs / FINISHED / f"{FIRST_STAGE}.onnx").exists():
         copy_with_thresholds(runs / SECOND_PASS, runs / FINISHED)
-        add_first_stage(runs / FINISHED, first_stage_posts(corpora))
+        add_first_stage(runs / FINISHED, first_stage_posts(runs, corpora))
     copy_model(runs / FINISHED, target)
-    _record_seen(runs / SECOND_PASS, corpora, target)
+    _record_seen(runs, corpora, target)
 
 
 def training_posts(name: str, runs: Path, corpora: TrainingCorpora) -> AnnotatedPosts:
     """Kept in a file, since making them takes minutes. The second pass learns the attributes too."""
     file, teacher = runs / f"{name}.parquet", runs / "teacher-scores.parquet"
     if not file.exists():
-        posts = labelled_mixture(_recipe(name).schedule.rows_per_epoch, corpora)
-        if name == SECOND_PASS:
+        wanted = _recipe(name).schedule.rows_per_epoch
+        if name == FIRST_PASS:  # its vocabulary and glosses are counted over every row
+            posts = labelled_mixture(wanted, corpora)
+        else:  # the n-gram model learns from the spare rows too
+            posts = labelled_mixture(wanted, corpora, {name: 2 * rows for name, rows in wanted.items()})
             if not teacher.exists():
                 score_with_teacher(teacher, corpora)
             posts = with_attributes(posts, teacher)
@@ -66,12 +70,19 @@ def copy_with_thresholds(source: Path, target: Path) -> None:
     (target / CONFIG).write_bytes(msgspec.json.encode(config))
 
 
-def first_stage_posts(corpora: TrainingCorpora) -> pd.DataFrame:
+def first_stage_posts(runs: Path, corpora: TrainingCorpora) -> pd.DataFrame:
     """Where a corpus's dev split is too small, training posts that the first stage never sees fill it."""
     wanted = tomllib.loads((SETTINGS / "first-stage.toml").read_text(encoding="utf-8"))
+    mixture = training_posts(SECOND_PASS, runs, corpora).table
+
+    def texts_of(name: str, split: Split) -> pd.Series:
+        is_table = name in corpora.shared_tables()
+        rows = corpora.rows(name, split) if is_table else mixture.query("corpus == @name and split == @split")
+        return rows["text"].drop_duplicates()
+
     parts = []
     for name in wanted["train"] | wanted["dev"]:
-        train, dev = (corpora.rows(name, split)["text"].drop_duplicates() for split in ("train", "dev"))
+        train, dev = texts_of(name, "train"), texts_of(name, "dev")
         train, count = train.sample(frac=1, random_state=1), wanted["train"].get(name, 0)
         sides = {
             "train": train.iloc[:count],
@@ -87,13 +98,13 @@ def _recipe(name: str) -> ClassifierRecipe:
     return read_recipe(SETTINGS / f"{name}.toml", ClassifierRecipe)
 
 
-def _record_seen(trained: Path, corpora: TrainingCorpora, target: Path) -> None:
+def _record_seen(runs: Path, corpora: TrainingCorpora, target: Path) -> None:
     """Less the synthetic posts, which would double the file, and with the dev splits that set thresholds."""
     rows = pd.concat(
         [corpora.rows(name, split)[["split", "text"]] for name in TABLES for split in ("train", "dev")]
     )
-    real, seen = seen_record([Dataset(rows)], None), seen_record([], trained)
+    real, seen = seen_record([Dataset(rows)], None), seen_record([], runs / SECOND_PASS)
     seen.hashes &= real.hashes
     tuned_on = pd.concat([corpora.rows(name, "dev") for name in TABLES if name not in UNSEEN])
-    seen.hashes |= seen_record([Dataset(tuned_on), Dataset(first_stage_posts(corpora))], None).hashes
+    seen.hashes |= seen_record([Dataset(tuned_on), Dataset(first_stage_posts(runs, corpora))], None).hashes
     write_seen(target, seen)

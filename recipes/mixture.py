@@ -1,6 +1,6 @@
 """Many corpora as one dataset in our five labels: what the bundled classifier learns from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
@@ -29,19 +29,29 @@ _SECOND_OPINIONS = {
 }
 
 
-def labelled_mixture(names: Iterable[str], corpora: TrainingCorpora) -> AnnotatedPosts:
-    """The train and dev splits of the tables named. Those in SYNTHETIC_POSTS are made from the others."""
+def labelled_mixture(
+    names: Iterable[str], corpora: TrainingCorpora, most_rows: Mapping[str, int] | None = None
+) -> AnnotatedPosts:
+    """The train and dev splits of the tables named. Those in SYNTHETIC_POSTS are made from the others.
+
+    A table in `most_rows` gives a sample of that size.
+    """
+    most_rows = most_rows or {}
     names = list(names)
     rounds = {name: _round(name, corpora) for name in names if name.startswith(ROUND)}
     relabelled = {text for rows in rounds.values() for text in rows["text"]}
     parts = [rows.assign(corpus=name) for name, rows in rounds.items()]
     for name in (name for name in names if name not in {*rounds, *SYNTHETIC_POSTS}):
-        rows = _table(name, corpora)
+        rows = _table(name, corpora, most_rows.get(name))
         rows = rows[~rows["text"].isin(relabelled)]
         copies = [] if name in _IN_BOTH_SCRIPTS_ALREADY else [in_latin_letters(rows)]
         parts.append(pd.concat([rows, *copies]).assign(corpus=name))
     real = pd.concat(parts, ignore_index=True)
-    synthetic = [SYNTHETIC_POSTS[name](real).assign(corpus=name) for name in names if name in SYNTHETIC_POSTS]
+    synthetic = [
+        _sample(SYNTHETIC_POSTS[name](real), most_rows.get(name)).assign(corpus=name)
+        for name in names
+        if name in SYNTHETIC_POSTS
+    ]
     train = pd.concat([real, *synthetic], ignore_index=True).assign(split="train")
     dev = [
         labelled(name, corpora.rows(name, "dev").sample(frac=1, random_state=0).head(_DEV_ROWS)).assign(
@@ -58,12 +68,15 @@ def labelled_mixture(names: Iterable[str], corpora: TrainingCorpora) -> Annotate
     return AnnotatedPosts(table[["corpus", "split", "text", *LABELS, "spans"]].reset_index(drop=True), LABELS)
 
 
-def _table(name: str, corpora: TrainingCorpora) -> pd.DataFrame:
+def _table(name: str, corpora: TrainingCorpora, most_rows: int | None) -> pd.DataFrame:
     if name == CASES:
         return written_cases("cases.tsv")
-    return labelled(
-        name, _edits_and_rewrites(name, corpora) if name in EDITED else corpora.rows(name, "train")
-    )
+    rows = _edits_and_rewrites(name, corpora) if name in EDITED else corpora.rows(name, "train")
+    return labelled(name, _sample(rows, most_rows))
+
+
+def _sample(rows: pd.DataFrame, most: int | None) -> pd.DataFrame:
+    return rows if most is None or len(rows) <= most else rows.sample(most, random_state=0)
 
 
 def _round(name: str, corpora: TrainingCorpora) -> pd.DataFrame:
