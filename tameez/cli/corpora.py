@@ -9,7 +9,7 @@ import typer
 from tameez.cli.data_options import Corpora
 from tameez.cli.prepare import prepare
 from tameez.cli.terminal import say
-from tameez.errors import TameezError
+from tameez.errors import TameezError, needs_extra
 
 app = typer.Typer(help="List and download the public corpora, or prepare your own.", no_args_is_help=True)
 
@@ -47,7 +47,9 @@ def get(
 ) -> None:
     """Download corpora into the cache and check their checksums. A local copy is only checked."""
     from tameez.corpora.sources import catalogue, fetch, source
-    from tameez.corpora.tables import TABLES
+
+    with needs_extra("corpora"):
+        from tameez.corpora.tables import TABLES
 
     if bool(names) == everything:
         raise TameezError("Give either the names of corpora or --all. `tameez corpora list` shows the names.")

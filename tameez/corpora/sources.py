@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from tameez.errors import TameezError
+from tameez.errors import TameezError, needs_extra
 
 SOURCE_URL = "https://raw.githubusercontent.com/"
 TIMEOUT_SECONDS = 60
@@ -50,7 +50,8 @@ def local_folder(folder: Path | None) -> Path | None:
 
 
 def cache_folder() -> Path:
-    import pooch
+    with needs_extra("corpora"):
+        import pooch
 
     return Path(os.environ.get("TAMEEZ_CACHE") or pooch.os_cache("tameez")) / "corpora"
 
