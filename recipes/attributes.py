@@ -21,6 +21,7 @@ from tameez.training.recipes import Schedule
 TEACHER = "unitary/toxic-bert@4d6c22e74ba2fdd26bc4f7238f50766b045a0d94"
 ATTRIBUTES = {"severe_toxicity": "severe_toxic", "insult": "insult", "profanity": "obscene"}  # ours: its
 ENGLISH = "trac1-en uli-en hasoc-en olid edos measuring-hate hatexplain dynahate davidson goemotions".split()
+_TAUGHT_POSTS = 3500
 _PROFANE = {"profanity", "sexual", "explicit"}  # kinds of term in the lexicon
 
 
@@ -37,9 +38,10 @@ def teacher_scores(texts: list[str]) -> pd.DataFrame:
 
 
 def score_with_teacher(file: Path, corpora: TrainingCorpora) -> None:
-    """The abusive English posts of the first round. The teacher reads no other language."""
+    """Abusive English posts of the first round. The teacher reads no other language."""
     rows = model_labelled("1", corpora)
     texts = rows.loc[rows["source"].isin(ENGLISH) & rows["spans"].map(bool), "text"].drop_duplicates()
+    texts = texts[texts.str.len() <= 200].sample(_TAUGHT_POSTS, random_state=0)
     scores = teacher_scores(texts.tolist()).rename(columns={its: ours for ours, its in ATTRIBUTES.items()})
     file.parent.mkdir(parents=True, exist_ok=True)
     scores[list(ATTRIBUTES)].set_axis(texts).round(3).to_parquet(file)

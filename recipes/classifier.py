@@ -9,6 +9,7 @@ import pandas as pd
 from recipes.attributes import ATTRIBUTES, score_with_teacher, with_attributes
 from recipes.labels import LABELS
 from recipes.mixture import labelled_mixture
+from recipes.released import released_model
 from recipes.tables import SETTINGS, TrainingCorpora
 from tameez import ClassifierRecipe, read_recipe, train_classifier
 from tameez.classify.distilling import add_first_stage
@@ -21,34 +22,31 @@ from tameez.runtime.folder import CONFIG, ModelFolder, copy_model
 from tameez.text.spans import Span
 from tameez.training.seen import seen_record, write_seen
 
-FIRST_PASS, SECOND_PASS, FINISHED = "classifier", "classifier-second-pass", "classifier-finished"
+TRAINED, FINISHED = "classifier", "classifier-finished"
 UNSEEN = ("cm-politics",)  # kept out altogether, to measure learning from corrections on
 
 
 def rebuild_classifier(runs: Path, corpora: TrainingCorpora, target: Path) -> None:
-    for name, start in ((FIRST_PASS, None), (SECOND_PASS, runs / FIRST_PASS)):
-        if not (runs / name / CONFIG).exists():
-            posts = training_posts(name, runs, corpora)
-            train_classifier(runs / name, _recipe(name), posts=posts, start_from=start)
+    if not (runs / TRAINED / CONFIG).exists():
+        posts, start = training_posts(runs, corpora), released_model("classifier", runs)
+        train_classifier(runs / TRAINED, _recipe(), posts=posts, start_from=start)
     if not (runs / FINISHED / f"{FIRST_STAGE}.onnx").exists():
-        copy_with_thresholds(runs / SECOND_PASS, runs / FINISHED)
+        copy_with_thresholds(runs / TRAINED, runs / FINISHED)
         add_first_stage(runs / FINISHED, first_stage_posts(runs, corpora))
     copy_model(runs / FINISHED, target)
     _record_seen(runs, corpora, target)
 
 
-def training_posts(name: str, runs: Path, corpora: TrainingCorpora) -> AnnotatedPosts:
-    """Kept in a file, since making them takes minutes. The second pass learns the attributes too."""
-    file, teacher = runs / f"{name}.parquet", runs / "teacher-scores.parquet"
+def training_posts(runs: Path, corpora: TrainingCorpora) -> AnnotatedPosts:
+    """Kept in a file, since making them takes minutes."""
+    file = runs / "mixture.parquet"
     if not file.exists():
-        wanted = _recipe(name).schedule.rows_per_epoch
-        if name == FIRST_PASS:  # its vocabulary and glosses are counted over every row
-            posts = labelled_mixture(wanted, corpora)
-        else:  # the n-gram model learns from the spare rows too
-            posts = labelled_mixture(wanted, corpora, {name: 2 * rows for name, rows in wanted.items()})
-            if not teacher.exists():
-                score_with_teacher(teacher, corpora)
-            posts = with_attributes(posts, teacher)
+        wanted = _recipe().schedule.rows_per_epoch
+        # The n-gram model learns from the spare rows too.
+        posts = labelled_mixture(wanted, corpora, {name: 2 * rows for name, rows in wanted.items()})
+        if not (teacher := runs / "teacher-scores.parquet").exists():
+            score_with_teacher(teacher, corpora)
+        posts = with_attributes(posts, teacher)
         spans = [
             msgspec.json.encode(each if isinstance(each, list) else None) for each in posts.table["spans"]
         ]
@@ -73,7 +71,7 @@ def copy_with_thresholds(source: Path, target: Path) -> None:
 def first_stage_posts(runs: Path, corpora: TrainingCorpora) -> pd.DataFrame:
     """Where a corpus's dev split is too small, training posts that the first stage never sees fill it."""
     wanted = tomllib.loads((SETTINGS / "first-stage.toml").read_text(encoding="utf-8"))
-    mixture = training_posts(SECOND_PASS, runs, corpora).table
+    mixture = training_posts(runs, corpora).table
 
     def texts_of(name: str, split: Split) -> pd.Series:
         is_table = name in corpora.shared_tables()
@@ -94,8 +92,8 @@ def first_stage_posts(runs: Path, corpora: TrainingCorpora) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-def _recipe(name: str) -> ClassifierRecipe:
-    return read_recipe(SETTINGS / f"{name}.toml", ClassifierRecipe)
+def _recipe() -> ClassifierRecipe:
+    return read_recipe(SETTINGS / "classifier.toml", ClassifierRecipe)
 
 
 def _record_seen(runs: Path, corpora: TrainingCorpora, target: Path) -> None:
@@ -103,7 +101,7 @@ def _record_seen(runs: Path, corpora: TrainingCorpora, target: Path) -> None:
     rows = pd.concat(
         [corpora.rows(name, split)[["split", "text"]] for name in TABLES for split in ("train", "dev")]
     )
-    real, seen = seen_record([Dataset(rows)], None), seen_record([], runs / SECOND_PASS)
+    real, seen = seen_record([Dataset(rows)], None), seen_record([], runs / TRAINED)
     seen.hashes &= real.hashes
     tuned_on = pd.concat([corpora.rows(name, "dev") for name in TABLES if name not in UNSEEN])
     seen.hashes |= seen_record([Dataset(tuned_on), Dataset(first_stage_posts(runs, corpora))], None).hashes

@@ -205,10 +205,16 @@ def _network(
     elif start:
         network.glosses = start.glosses
     if start:
-        # Only the layers that are sized by the number of labels start afresh.
-        fresh, old = network.state_dict(), start.state_dict()
-        fitting = {
-            name: old[name] for name in old.keys() & fresh.keys() if old[name].shape == fresh[name].shape
-        }
-        network.load_state_dict(fresh | fitting)
+        _copy_weights(start, network)
     return network
+
+
+def _copy_weights(start: ClassifierNetwork, network: ClassifierNetwork) -> None:
+    """Layers sized by the labels start afresh, unless the new labels only add to the old."""
+    old_labels, labels = ([label.name for label in each.config.labels] for each in (start, network))
+    only_adds = labels[: len(old_labels)] == old_labels
+    fresh, old = network.state_dict(), start.state_dict()
+    for name in old.keys() & fresh.keys():
+        if only_adds or old[name].shape == fresh[name].shape:
+            shared = tuple(slice(min(sizes)) for sizes in zip(old[name].shape, fresh[name].shape, strict=True))
+            fresh[name][shared].copy_(old[name][shared])
