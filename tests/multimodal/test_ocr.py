@@ -180,7 +180,7 @@ GREETING = Piece("good morning to all of you", 0.99, 0, 0, 400, 40)
         ([GREETING, Piece("rnerne.corn", 0.6, 0, 100, 80, 110)], "clean"),
         ([Piece("you stupid idiot", 0.99, 0, 0, 200, 40), Piece("", 0, 0, 100, 400, 140)], "flagged"),
         (
-            [Piece("Je ne sais pas pourquoi le train est en retard", 0.99, 0, 0, 400, 40)],
+            [Piece("Je ne sais pas pourquoi il fait beau ce matin", 0.99, 0, 0, 400, 40)],
             "unsupported_language",
         ),
         ([Piece("", 0, 0, 0, 400, 40)], "unsupported_script"),
