@@ -15,7 +15,7 @@ from tameez.text import lexicon
 from tameez.text.spans import Span
 from tameez.text.view import normalised
 from tameez.training.batching import sorted_batches
-from tameez.training.loop import uses_bfloat16
+from tameez.training.precision import uses_bfloat16
 from tameez.training.recipes import Schedule
 
 TEACHER = "unitary/toxic-bert@4d6c22e74ba2fdd26bc4f7238f50766b045a0d94"

@@ -20,12 +20,14 @@ def calibrated(name: str, logits: np.ndarray, dev: pd.DataFrame) -> Label:
         return Label(name)
     fit = LogisticRegression(C=100).fit(logits[:, None], gold)
     scale, shift = float(fit.coef_[0, 0]), float(fit.intercept_[0])
-    if scale <= 0:  # worse than chance on dev: turning the model upside down would only fit noise
+    if scale <= 0:  # worse than random on dev: inverting the model would only fit noise
         return Label(name)
     probabilities = expit(scale * logits + shift)
-    merits = np.array([_merit(gold, probabilities >= threshold, corpora) for threshold in _THRESHOLDS])
+    objectives = np.array(
+        [_objective(gold, probabilities >= threshold, corpora) for threshold in _THRESHOLDS]
+    )
     # The curve is jagged on a small dev split, so take the middle of the best stretch.
-    smoothed = np.convolve(np.pad(merits, 3, mode="edge"), np.ones(7), mode="valid")
+    smoothed = np.convolve(np.pad(objectives, 3, mode="edge"), np.ones(7), mode="valid")
     best = np.flatnonzero(np.isclose(smoothed, smoothed.max()))
     return Label(name, round(float(_THRESHOLDS[best[len(best) // 2]]), 2), round(scale, 4), round(shift, 4))
 
@@ -43,7 +45,7 @@ def has_both_classes(gold: np.ndarray) -> bool:
     return min(gold.sum(), (~gold).sum()) >= _FEWEST_OF_A_CLASS
 
 
-def _merit(gold: np.ndarray, flagged: np.ndarray, corpora: np.ndarray) -> float:
+def _objective(gold: np.ndarray, flagged: np.ndarray, corpora: np.ndarray) -> float:
     """Mean macro-F1 of the corpora with both classes, less the false alarms on those with no abuse."""
     scores, false_alarms = [], []
     for corpus in np.unique(corpora):

@@ -1,4 +1,4 @@
-"""Teaching a trained classifier's first stage, and setting the threshold under which it clears a post."""
+"""Distilling a trained classifier into a first stage, and setting that stage's threshold."""
 
 from pathlib import Path
 
@@ -23,7 +23,7 @@ from tameez.training.loop import Task, train
 from tameez.training.recipes import Schedule
 
 SIZE = 64
-KEPT = 0.995  # of each dev corpus's flags
+FLAG_RECALL = 0.995  # of each dev corpus's flags
 _NEAR_MISS = 0.4  # in logits under a threshold; counted as flags, since a harmless corpus has so few
 _SCHEDULE = Schedule(epochs=5, batch_size=128, learning_rate=4e-3, precision="float32")
 
@@ -34,7 +34,7 @@ def add_first_stage(folder: Path, posts: pd.DataFrame, schedule: Schedule = _SCH
     task = FirstStageTask(teacher, ModelFolder(folder, ClassifierConfig), posts, schedule)
     if train(task, schedule, folder / STAGES / "first-stage"):
         teacher.first_stage = task.network
-        teacher.config.first_stage = FirstStage(SIZE, round(task.threshold(task.dev_doubts()), 3))
+        teacher.config.first_stage = FirstStage(SIZE, round(task.threshold(task.dev_flag_logits()), 3))
         teacher.config.made_from["first_stage"] = {"rows": len(task.train_rows), "dev": task.dev_figures()}
         teacher.save(folder, quantise=teacher.config.made_from["recipe"]["quantise"])
 
@@ -91,38 +91,40 @@ class FirstStageTask(Task):
         ]
 
     def forward(self, rows: np.ndarray) -> dict[str, Tensor]:
-        guesses = self._guesses(rows)
+        estimates = self._estimates(rows)
         logits, flagged = (
-            guesses.new_tensor(each) for each in (self.logits[rows], expit(2 * self.margins[rows] + 1))
+            estimates.new_tensor(each) for each in (self.logits[rows], expit(2 * self.margins[rows] + 1))
         )
         losses = {
-            "scores": smooth_l1_loss(guesses[:, :-1], logits),
-            "flag": binary_cross_entropy_with_logits(guesses[:, -1], flagged),
+            "scores": smooth_l1_loss(estimates[:, :-1], logits),
+            "flag": binary_cross_entropy_with_logits(estimates[:, -1], flagged),
         }
         return losses | {"total": losses["scores"] + 2 * losses["flag"]}
 
     @torch.no_grad()
-    def dev_doubts(self) -> np.ndarray:
-        doubts = np.empty(len(self.dev_rows))
+    def dev_flag_logits(self) -> np.ndarray:
+        flag_logits = np.empty(len(self.dev_rows))
         for batch in sorted_batches([len(self.ids[row]) for row in self.dev_rows], 256):
-            doubts[batch] = self._guesses(self.dev_rows[batch])[:, -1].cpu().numpy()
-        return doubts
+            flag_logits[batch] = self._estimates(self.dev_rows[batch])[:, -1].cpu().numpy()
+        return flag_logits
 
-    def threshold(self, doubts: np.ndarray) -> float:
+    def threshold(self, flag_logits: np.ndarray) -> float:
         """The highest that keeps enough of the flags of every dev corpus."""
         is_flag = self.margins[self.dev_rows] > -_NEAR_MISS
         corpora = self.rows["corpus"].to_numpy()[self.dev_rows]
-        return float(pd.Series(doubts[is_flag]).groupby(corpora[is_flag]).quantile(1 - KEPT).min())
+        return float(
+            pd.Series(flag_logits[is_flag]).groupby(corpora[is_flag]).quantile(1 - FLAG_RECALL).min()
+        )
 
     def dev_figures(self) -> dict[str, float]:
         """The share of each dev corpus cleared. The threshold rests on a few posts, so the score is AUC."""
-        doubts = self.dev_doubts()
-        is_cleared = pd.Series(doubts < self.threshold(doubts))
+        flag_logits = self.dev_flag_logits()
+        is_cleared = pd.Series(flag_logits < self.threshold(flag_logits))
         shares = is_cleared.groupby(self.rows["corpus"].to_numpy()[self.dev_rows]).mean()
-        score = float(roc_auc_score(self.margins[self.dev_rows] >= 0, doubts))
+        score = float(roc_auc_score(self.margins[self.dev_rows] >= 0, flag_logits))
         return {str(name): float(share) for name, share in shares.items()} | {"score": score}
 
-    def _guesses(self, rows: np.ndarray) -> Tensor:
+    def _estimates(self, rows: np.ndarray) -> Tensor:
         ids, mask = padded([self.ids[row] for row in rows], self.device)
         return self.network(ids, mask, torch.tensor(self.ngram_logits[rows], device=self.device))
 

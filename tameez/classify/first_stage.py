@@ -1,4 +1,4 @@
-"""The first stage: a small network that guesses what the full classifier would say."""
+"""The first stage: a small network that estimates the full classifier's logits."""
 
 import torch
 from torch import Tensor, nn

@@ -1,16 +1,18 @@
 """Fitting the n-gram model: logistic regression on TF-IDF features, with masked labels."""
 
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
+import safetensors.numpy
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from tameez.runtime.ngrams import BUCKETS, NGramModel, pair_buckets, word_buckets
 
-_WORTH_OF_A_WORD = 2.0  # against one of its runs of letters; a pair of words counts as much
-_PENALTY = 0.25
+_WORD_WEIGHT = 2.0  # against one of its character n-grams; a word pair counts as much
+_L2_PENALTY = 0.25
 _ITERATIONS = 80
 
 
@@ -30,28 +32,52 @@ def fitted_ngrams(readings: list[str], targets: np.ndarray, row_weights: np.ndar
         return runs.T @ (words.T @ values) + pairs.T @ values
 
     occurrences = by_bucket(np.ones(len(texts), np.float32))
-    rarity = np.log1p(len(texts) / (occurrences + 1)) * (occurrences > 1)
+    idf = np.log1p(len(texts) / (occurrences + 1)) * (occurrences > 1)
     whole_words = np.bincount([each[0] for each in spellings], words.sum(0), BUCKETS) + pairs.sum(0)
-    rarity = (rarity * np.where(2 * whole_words > occurrences, _WORTH_OF_A_WORD, 1)).astype(np.float32)[
-        :, None
-    ]
-    lengths = np.sqrt(summed(rarity**2) + 1)
+    idf = (idf * np.where(2 * whole_words > occurrences, _WORD_WEIGHT, 1)).astype(np.float32)[:, None]
+    lengths = np.sqrt(summed(idf**2) + 1)
     gold, counted = np.nan_to_num(targets), ~np.isnan(targets) * row_weights[:, None]
 
     def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
         weights, bias = np.split(flat.reshape(BUCKETS + 1, -1).astype(np.float32), [BUCKETS])
-        logits = summed(weights * rarity) / lengths + bias
+        logits = summed(weights * idf) / lengths + bias
         errors = (expit(logits) - gold) * counted
-        loss = ((np.logaddexp(0, logits) - gold * logits) * counted).sum() + _PENALTY / 2 * (weights**2).sum()
-        gradient = by_bucket((errors / lengths).astype(np.float32)) * rarity + _PENALTY * weights
+        loss = ((np.logaddexp(0, logits) - gold * logits) * counted).sum() + _L2_PENALTY / 2 * (
+            weights**2
+        ).sum()
+        gradient = by_bucket((errors / lengths).astype(np.float32)) * idf + _L2_PENALTY * weights
         return loss, np.vstack([gradient, errors.sum(0)]).ravel()
 
     start = np.zeros((BUCKETS + 1) * targets.shape[1])
     options = {"maxiter": _ITERATIONS, "maxcor": 5}
     fit = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
     weights, bias = np.split(fit.x.reshape(BUCKETS + 1, -1), [BUCKETS])
-    table = np.block([[weights * rarity, rarity**2], [bias, 0]])
+    table = np.block([[weights * idf, idf**2], [bias, 0]])
     return NGramModel(table.astype(np.float16))  # as it is stored
+
+
+def table_of(model: NGramModel) -> np.ndarray:
+    """A float32 copy of the table as it is stored."""
+    return safetensors.numpy.load(model.to_bytes())["table"].astype(np.float32)
+
+
+def with_added_labels(model: NGramModel, labels: int) -> NGramModel:
+    """With zero weights for the labels that it lacks, up to `labels` in all."""
+    table = table_of(model)
+    added = np.zeros((len(table), labels + 1 - table.shape[1]), np.float32)
+    return NGramModel(np.hstack([table[:, :-1], added, table[:, -1:]]))
+
+
+def bucket_counts(readings: list[str]) -> sparse.csr_array:
+    """(texts, buckets)."""
+    buckets = cache(word_buckets)
+    rows = (
+        [*(bucket for word in words for bucket in buckets(word)), *pair_buckets(words)]
+        for words in map(str.split, readings)
+    )
+    counts = _counts(rows, BUCKETS)
+    counts.sum_duplicates()
+    return counts
 
 
 def _counts(rows: Iterable[list[int]], width: int | None) -> sparse.csr_array:

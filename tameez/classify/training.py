@@ -1,5 +1,6 @@
 """Training a classifier on labels that may be masked."""
 
+import warnings
 from collections import Counter
 from pathlib import Path
 
@@ -15,16 +16,18 @@ from tameez.classify.encoders import Encoder, WordVectors, pretrained_encoder
 from tameez.classify.examples import Examples
 from tameez.classify.glossing import chosen_glosses
 from tameez.classify.model import ClassifierNetwork
-from tameez.classify.ngram_fitting import fitted_ngrams
+from tameez.classify.ngram_fitting import fitted_ngrams, with_added_labels
 from tameez.classify.recipe import ClassifierRecipe
+from tameez.classify.retention import Teacher, rehearsal_posts
 from tameez.classify.vocabulary import extend_vocabulary
 from tameez.classify.word_vectors import word_vector_encoder
 from tameez.corpora.datasets import AnnotatedPosts, Labelled
 from tameez.errors import TameezError
 from tameez.runtime.config import ClassifierConfig, Label
+from tameez.runtime.ngrams import NGramModel
 from tameez.text.view import normalised, reading, view
 from tameez.training.batching import epoch_batches, padded, sorted_batches
-from tameez.training.checkpoints import trained_weights
+from tameez.training.checkpoints import stored_run, trained_weights
 from tameez.training.folders import check_output, model_path
 from tameez.training.loop import Task, train
 from tameez.training.recipes import checked
@@ -34,6 +37,8 @@ SPAN_THRESHOLD = 0.35  # a token's probability, from which its word is part of a
 _MOST_DEV_ROWS = 1000  # for each corpus
 _LOSS_WEIGHTS = {"logits": 1.0, "tokens": 0.12, "attributes": 0.3}  # a post has many tokens
 _EPOCHS, _FEWEST_STEPS = 3, 40  # in each epoch, where the recipe sets no epochs
+_FEWEST_TO_RECALIBRATE = 20  # dev posts of each class
+_RETAINING = "retaining"  # ends the identity of a RetainingTask
 
 
 def train_classifier(
@@ -45,7 +50,8 @@ def train_classifier(
 ) -> None:
     """Train into `folder`, or go on from the checkpoint there. `Detoxifier(classifier=folder)` runs it.
 
-    `start_from` is a trained classifier or "bundled", whose shape then replaces the recipe's.
+    `start_from` is a trained classifier or "bundled", whose shape then replaces the recipe's. If it shares a
+    label with `posts`, the new model also retains its other labels and outputs.
     """
     folder, recipe = Path(folder), checked(recipe or ClassifierRecipe())
     if not isinstance(posts, Labelled):
@@ -62,7 +68,11 @@ def train_classifier(
     start_folder = model_path(start_from, "classifier") if start_from else None
     start = ClassifierNetwork.load(start_folder) if start_folder else None
     seen = seen_record([posts], start_folder)
-    task = ClassifierTask(posts, recipe, start)
+    task = (
+        RetainingTask(posts, recipe, start)
+        if start and _retains(start, posts, folder)
+        else ClassifierTask(posts, recipe, start)
+    )
     first_weights = trained_weights(task.network) if start and recipe.start_share else {}
     if train(task, recipe.schedule, folder):
         weights = task.network.state_dict()
@@ -75,6 +85,23 @@ def train_classifier(
         write_seen(folder, seen)
 
 
+def _retains(start: ClassifierNetwork, posts: Labelled, folder: Path) -> bool:
+    if isinstance(posts, AnnotatedPosts):  # they teach every output themselves
+        return False
+    names = [label.name for label in start.config.labels]
+    run = stored_run(folder)
+    # A checkpoint goes on as it began, and those of 0.1.0 retain nothing.
+    if set(names).intersection(posts.labels) and (not run or _RETAINING in run[0]):
+        return True
+    if dropped := [name for name in names if name not in posts.labels]:
+        warnings.warn(
+            f"The new model has {', '.join(posts.labels)} in place of the starting model's "
+            f"{', '.join(dropped)}. To retain those, give a label column one of their names.",
+            stacklevel=3,
+        )
+    return False
+
+
 class ClassifierTask(Task):
     def __init__(
         self, data: Labelled, recipe: ClassifierRecipe, start: ClassifierNetwork | None = None
@@ -85,13 +112,16 @@ class ClassifierTask(Task):
         rows = data.split("train")
         views = [view(text) for text in rows["text"]]
         self.readings = list(map(reading, views))
-        self.network = _network(recipe, data, self.readings, start)
+        self.network = self._new_network(start)
         self.examples, self.corpora = Examples(rows, views, self.network), rows["corpus"].tolist()
         self.dev = data.split("dev").sample(frac=1, random_state=0).groupby("corpus").head(_MOST_DEV_ROWS)
         self.dev_readings = [normalised(text) for text in self.dev["text"]]
         self.dev_ids = self.network.encode(self.dev_readings)
 
-    def identity(self) -> object:
+    def _new_network(self, start: ClassifierNetwork | None) -> ClassifierNetwork:
+        return _network(self.recipe, self.data, self.readings, start)
+
+    def identity(self) -> list[object]:
         return [self.recipe, self.data.digest(), *self._started_from]
 
     def parameter_groups(self) -> list[dict]:
@@ -113,12 +143,7 @@ class ClassifierTask(Task):
         targets = {"logits": examples.targets[rows], "attributes": examples.attributes[rows]}
         if "tokens" in outputs:
             targets["tokens"] = examples.token_targets(rows)
-        losses = {
-            name: masked_loss(logits.float(), torch.tensor(targets[name], device=self.device))
-            for name, logits in outputs.items()
-        }
-        total = torch.stack([_LOSS_WEIGHTS[name] * loss for name, loss in losses.items()]).sum()
-        return (losses if len(losses) > 1 else {}) | {"total": total}
+        return _losses(outputs, {name: torch.tensor(targets[name], device=self.device) for name in outputs})
 
     @torch.no_grad()
     def dev_logits(self) -> np.ndarray:
@@ -147,13 +172,9 @@ class ClassifierTask(Task):
         """Add the n-gram model, and calibrate the two together on the dev split."""
         config, logits = self.network.config, self.dev_logits()
         if share := config.ngram_share:
-            counts, wanted = Counter(self.corpora), self.recipe.schedule.rows_per_epoch
-            worth = np.array([wanted.get(name, counts[name]) / counts[name] for name in self.corpora])
-            self.network.ngrams = ngrams = fitted_ngrams(self.readings, self.examples.targets, worth)
+            self.network.ngrams = ngrams = self.network.ngrams or self._fitted_ngrams()
             logits = (1 - share) * logits + share * np.array(list(map(ngrams.logits, self.dev_readings)))
-        config.labels = [
-            calibrated(name, logits[:, at], self.dev) for at, name in enumerate(self.data.labels)
-        ]
+        config.labels = [self._calibrated(name, logits[:, at]) for at, name in enumerate(self.data.labels)]
         config.labels = [
             msgspec.structs.replace(each, threshold=self.recipe.thresholds.get(each.name, each.threshold))
             for each in config.labels
@@ -167,6 +188,73 @@ class ClassifierTask(Task):
             },
         }
 
+    def _fitted_ngrams(self) -> NGramModel:
+        counts, wanted = Counter(self.corpora), self.recipe.schedule.rows_per_epoch
+        row_weights = np.array([wanted.get(name, counts[name]) / counts[name] for name in self.corpora])
+        return fitted_ngrams(self.readings, self.examples.targets, row_weights)
+
+    def _calibrated(self, name: str, logits: np.ndarray) -> Label:
+        return calibrated(name, logits, self.dev)
+
+
+class RetainingTask(ClassifierTask):
+    """Fine-tuning in which the starting model keeps its labels, token head, attributes and n-gram model."""
+
+    def __init__(self, data: Labelled, recipe: ClassifierRecipe, start: ClassifierNetwork) -> None:
+        teacher = Teacher(start, data)  # first, since the student takes over the start's encoder
+        self._old_labels = {label.name: label for label in start.config.labels}
+        labels = tuple(dict.fromkeys([*self._old_labels, *data.labels]))
+        table = data.table.assign(**{name: np.nan for name in labels if name not in data.labels})
+        self._has_retained_labels = bool(teacher.retained)
+        super().__init__(Labelled(table, labels), recipe, start)
+        self.teacher = teacher
+        self._rehearsal, self._checked_on = ([*map(normalised, posts)] for posts in rehearsal_posts())
+
+    def _new_network(self, start: ClassifierNetwork | None) -> ClassifierNetwork:
+        assert start
+        network = _network(self.recipe, self.data, self.readings, start, retain=True)
+        # A retained label's calibration holds only for the n-gram model that it was fitted with.
+        if self._has_retained_labels or not self.recipe.ngram_share:
+            if self.recipe.ngram_share not in (0, start.config.ngram_share):
+                warnings.warn("ngram_share stays the starting model's, for its other labels.", stacklevel=2)
+            network.config.ngram_share = start.config.ngram_share
+            network.ngrams = start.ngrams and with_added_labels(start.ngrams, len(self.data.labels))
+        return network
+
+    def identity(self) -> list[object]:
+        return [*super().identity(), _RETAINING]
+
+    def forward(self, rows: np.ndarray) -> dict[str, Tensor]:
+        if not (self.teacher.taught or self.network.token_head or self.network.attribute_head):
+            return super().forward(rows)
+        gold = torch.tensor(self.examples.targets[rows], device=self.device)
+        own = self._distilled([self.readings[row] for row in rows], gold)
+        drawn = torch.randint(len(self._rehearsal), (len(rows),)).tolist()
+        rehearsed = self._distilled([self._rehearsal[at] for at in drawn], torch.full_like(gold, np.nan))
+        return own | {"rehearsal": rehearsed["total"], "total": own["total"] + rehearsed["total"]}
+
+    def finish(self) -> None:
+        super().finish()
+        self.teacher.check_retention(self.network, self._checked_on)
+
+    def _distilled(self, readings: list[str], gold: Tensor) -> dict[str, Tensor]:
+        ids = self.network.encode(readings)
+        outputs = self.network.outputs(*padded(ids, self.device))
+        return _losses(outputs, self.teacher.targets(readings, ids, gold))
+
+    def _calibrated(self, name: str, logits: np.ndarray) -> Label:
+        """The starting model's calibration is better than one fitted on a handful of dev posts."""
+        fewest = min((self.dev[name] == value).sum() for value in (0, 1))
+        if name in self._old_labels and fewest < _FEWEST_TO_RECALIBRATE:
+            return self._old_labels[name]
+        return super()._calibrated(name, logits)
+
+
+def _losses(outputs: dict[str, Tensor], targets: dict[str, Tensor]) -> dict[str, Tensor]:
+    losses = {name: masked_loss(logits.float(), targets[name]) for name, logits in outputs.items()}
+    total = torch.stack([_LOSS_WEIGHTS[name] * loss for name, loss in losses.items()]).sum()
+    return (losses if len(losses) > 1 else {}) | {"total": total}
+
 
 def masked_loss(logits: Tensor, targets: Tensor) -> Tensor:
     """Binary cross-entropy for each post, summed over the targets that are not NaN."""
@@ -175,7 +263,11 @@ def masked_loss(logits: Tensor, targets: Tensor) -> Tensor:
 
 
 def _network(
-    recipe: ClassifierRecipe, data: Labelled, readings: list[str], start: ClassifierNetwork | None
+    recipe: ClassifierRecipe,
+    data: Labelled,
+    readings: list[str],
+    start: ClassifierNetwork | None,
+    retain: bool = False,
 ) -> ClassifierNetwork:
     if start:
         encoder = Encoder(start.encoder, start.tokenizer, start.config.opening_id, start.config.closing_id)
@@ -199,6 +291,8 @@ def _network(
     )
     if isinstance(data, AnnotatedPosts):
         config.span_threshold, config.attributes = SPAN_THRESHOLD, list(data.attributes)
+    elif start and retain:
+        config.span_threshold, config.attributes = start.config.span_threshold, start.config.attributes
     network = ClassifierNetwork(config, encoder.tokenizer, encoder.module)
     if recipe.glossed_below:
         network.glosses = chosen_glosses(readings, network.tokenizer, recipe.glossed_below)

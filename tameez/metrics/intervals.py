@@ -26,5 +26,5 @@ def paired_test(first: Statistic, second: Statistic, rows: int) -> dict:
 
 
 def _resampled(statistic: Statistic, rows: int) -> np.ndarray:
-    random = np.random.default_rng(0)
-    return np.array([statistic(random.integers(rows, size=rows)) for _ in range(RESAMPLES)])
+    rng = np.random.default_rng(0)
+    return np.array([statistic(rng.integers(rows, size=rows)) for _ in range(RESAMPLES)])

@@ -25,11 +25,20 @@ def corpus_bleu(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> 
     """From 0 to 100. Each output may have its own number of references."""
     metric = BLEU(force=True)
     # Counting n-grams once, and summing the counts of the rows drawn, is how sacrebleu bootstraps too.
-    counts = np.array(metric._extract_corpus_statistics(outputs, _streams(references)))
-    return CorpusScore(
-        lambda rows: metric._compute_score_from_stats(counts[rows].sum(0).tolist()).score,
-        str(metric.get_signature()),
+    scores = (
+        metric.corpus_score([output], _streams([row]))
+        for output, row in zip(outputs, references, strict=True)
     )
+    counts = np.array([[*each.counts, *each.totals, each.sys_len, each.ref_len] for each in scores])
+    order = metric.max_ngram_order
+
+    def of_rows(rows: np.ndarray) -> float:
+        *ngrams, length, reference_length = counts[rows].sum(0).tolist()
+        return BLEU.compute_bleu(
+            ngrams[:order], ngrams[order:], length, reference_length, metric.smooth_method
+        ).score
+
+    return CorpusScore(of_rows, str(BLEU(force=True, references=_streams(references)).get_signature()))
 
 
 def chrf_signature(references: Sequence[Sequence[str]]) -> str:

@@ -64,8 +64,8 @@ def rewriting_scores(
     statistics |= {name: bleu.of_rows for name, bleu in bleus.items()}
     figures: dict = {"posts": len(rewrites)}
     figures |= {name: statistic(np.arange(len(rewrites))) for name, statistic in statistics.items()}
-    written = Counter(filter(None, outputs))  # an empty output is no phrase
-    figures["stock_phrase"] = (max(written.values(), default=1) - 1) / len(outputs)
+    phrases = Counter(filter(None, outputs))  # an empty output is no phrase
+    figures["stock_phrase"] = (max(phrases.values(), default=1) - 1) / len(outputs)
     figures["intervals"] = {
         name: bootstrap(statistic, len(rewrites)) for name, statistic in statistics.items()
     }

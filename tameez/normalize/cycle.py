@@ -1,4 +1,4 @@
-"""Learning to change style with no pairs: reconstruction losses, and a frozen classifier's verdict."""
+"""Learning to change style with no pairs: reconstruction losses, and a frozen classifier's loss."""
 
 from typing import NamedTuple
 
@@ -22,8 +22,8 @@ class Transfer(NamedTuple):
 
     def vectors(self, table: nn.Embedding, writable: Tensor) -> Tensor:
         """Straight-through embeddings: the chosen tokens' going forward, the expected ones' going back."""
-        written, copied = self.probabilities.split([len(writable), self.source_ids.shape[1]], -1)
-        expected = written @ table(writable).detach() + copied @ table(self.source_ids).detach()
+        generated, copied = self.probabilities.split([len(writable), self.source_ids.shape[1]], -1)
+        expected = generated @ table(writable).detach() + copied @ table(self.source_ids).detach()
         return table(self.ids) + expected - expected.detach()
 
 

@@ -14,7 +14,7 @@ from tameez.text import lexicon
 from tameez.text.pieces import text_pieces, with_ending_of
 
 # A token that a rewrite brings in must be writable; one that it merely keeps could be copied.
-_WORTH_OF_A_NEW_TOKEN = 20
+_NEW_TOKEN_WEIGHT = 20
 
 
 @dataclass
@@ -77,7 +77,7 @@ def _replaced(before: list[str], after: list[str]) -> Iterator[tuple[str, list[s
 
 
 def writable_tokens(pairs: Examples, posts: Examples, most: int, end_id: int) -> list[int]:
-    worth = Counter(token for row in (*pairs.targets, *posts.sources) for token in row)
+    counts = Counter(token for row in (*pairs.targets, *posts.sources) for token in row)
     for source, target in zip(pairs.sources, pairs.targets, strict=True):
-        worth.update(dict.fromkeys(sorted(set(target) - set(source)), _WORTH_OF_A_NEW_TOKEN))
-    return sorted({end_id, *(token for token, _ in worth.most_common(most))})
+        counts.update(dict.fromkeys(sorted(set(target) - set(source)), _NEW_TOKEN_WEIGHT))
+    return sorted({end_id, *(token for token, _ in counts.most_common(most))})

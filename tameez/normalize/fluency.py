@@ -1,4 +1,4 @@
-"""Teaching the encoder to notice a broken sentence, by breaking whole ones as a careless rewrite would."""
+"""Teaching the encoder to notice a broken sentence, by corrupting fluent ones as a careless rewrite would."""
 
 from collections import Counter
 
@@ -14,20 +14,20 @@ from tameez.training.batching import padded
 
 _WORDS_FOR_EACH_BREAK = 7
 _SWAPPED = 0.3  # of breaks; the others drop a word or two
-_STAND_INS = 150
+_SUBSTITUTES = 150
 
 Tokens = tuple[int, ...]
 
 
-class Breaker:
+class Corrupter:
     def __init__(self, tokenizer: Tokenizer, pairs: Examples, end_id: int) -> None:
         self._tokenizer, self._end_id = tokenizer, end_id
         brought_in: Counter[Tokens] = Counter()
         for source, target in zip(pairs.sources, pairs.targets, strict=True):
             brought_in.update(sorted(set(self._words(target)) - set(self._words(source))))
-        self._stand_ins = [word for word, _ in brought_in.most_common(_STAND_INS)]
+        self._substitutes = [word for word, _ in brought_in.most_common(_SUBSTITUTES)]
 
-    def broken(self, sentence: list[int]) -> tuple[list[int], list[int]]:
+    def corrupted(self, sentence: list[int]) -> tuple[list[int], list[int]]:
         """Token ids, and 1 for each that follows a gap or starts a misplaced word. Draws from torch."""
         words = self._words(sentence)
         ids: list[int] = []
@@ -38,10 +38,10 @@ class Breaker:
             at += 1
             if whether < 1 / _WORDS_FOR_EACH_BREAK and self._is_wordlike(word):
                 gap = 1
-                if kind > _SWAPPED or not self._stand_ins:
+                if kind > _SWAPPED or not self._substitutes:
                     at += which < 0.25
                     continue
-                word = self._stand_ins[int(which**2 * len(self._stand_ins))]
+                word = self._substitutes[int(which**2 * len(self._substitutes))]
             ids += word
             marks += [gap] + [0] * (len(word) - 1)
             gap = 0
@@ -54,9 +54,9 @@ class Breaker:
         return (self._tokenizer.id_to_token(word[0]) or " ")[0].isalpha()
 
 
-def fluency_loss(network: NormalizerNetwork, breaker: Breaker, sentences: list[list[int]]) -> Tensor:
+def fluency_loss(network: NormalizerNetwork, corrupter: Corrupter, sentences: list[list[int]]) -> Tensor:
     device = network.writable.device
-    rows, marks = zip(*map(breaker.broken, sentences), strict=True)
+    rows, marks = zip(*map(corrupter.corrupted, sentences), strict=True)
     ids, mask = padded(rows, device)
     logits = network.breaks(ids, mask).float()
     return binary_cross_entropy_with_logits(logits[mask > 0], padded(marks, device)[0][mask > 0].float())

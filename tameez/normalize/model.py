@@ -94,22 +94,22 @@ class NormalizerNetwork(nn.Module):
         return self.break_finder(torch.cat([before, states], -1))[..., 0]
 
     def slots_of(self, tokens: Tensor, source_ids: Tensor, mask: Tensor) -> Tensor:
-        """The slot of each token (batch, time), or -1 where it can be neither written nor copied."""
+        """The slot of each token (batch, time), or -1 where it can be neither generated nor copied."""
         count = self.config.writable_size
         everything = torch.full((self.config.vocabulary_size,), -1, device=tokens.device)
-        written = everything.scatter(0, self.writable, torch.arange(count, device=tokens.device))[tokens]
+        generated = everything.scatter(0, self.writable, torch.arange(count, device=tokens.device))[tokens]
         if self.copy_gate is None:
-            return written
+            return generated
         matches = (tokens[:, :, None] == source_ids[:, None]).float() * mask[:, None]
         copied = torch.where(matches.sum(-1) > 0, count + matches.argmax(-1), -1)
-        return torch.where(written >= 0, written, copied)
+        return torch.where(generated >= 0, generated, copied)
 
     def styled(self, tokens: Tensor, style: Tensor) -> Tensor:
         """The decoder's inputs (batch, time, embedding): tokens (batch, time), with the style wanted."""
         return self.dropout(self.embeddings(tokens) + self.styles(style)[:, None])
 
     def advance(self, token: Tensor, vector: Tensor, state: State, source: Source) -> tuple[Tensor, State]:
-        """Take the last token written (batch) and its styled vector; give features (batch, feature)."""
+        """Take the last token generated (batch) and its styled vector; give features (batch, feature)."""
         hidden, weights, pointer = state
         if self.attention is None:
             context = source.memory[:, 0].expand(vector.shape[0], -1)
@@ -134,16 +134,16 @@ class NormalizerNetwork(nn.Module):
     def distribution(self, features: Tensor, weights: Tensor, source: Source) -> Tensor:
         """(batch, time, feature), (batch, time, source) -> probabilities (batch, time, slots)."""
         features = self.dropout(features)
-        written = torch.cat([self._logits(features).softmax(-1), torch.zeros_like(weights).float()], -1)
+        generated = torch.cat([self._logits(features).softmax(-1), torch.zeros_like(weights).float()], -1)
         if self.copy_gate is None:
-            return written
+            return generated
         gate = self.copy_gate(features).float().sigmoid()
-        return ((1 - gate) * written).scatter_add(
+        return ((1 - gate) * generated).scatter_add(
             -1, source.slots[:, None].expand_as(weights), gate * weights
         )
 
     def _logits(self, features: Tensor) -> Tensor:
-        # The output layer is the embedding table, so a word seen only as input can still be written.
+        # The output layer is the embedding table, so a word seen only as input can still be generated.
         table = self.embeddings(self.writable)
         return linear(self.readout(features).tanh() / 2, table, self.output_bias).float()
 
@@ -201,8 +201,10 @@ class NormalizerNetwork(nn.Module):
         counted = (mask > 0) & (slots >= 0)
         copied = (attention * (source.slots[:, None] == slots[..., None])).sum(-1)[counted]
         features, slots, count = self.dropout(features[counted]), slots[counted], self.config.writable_size
-        surprise = cross_entropy(self._logits(features), slots.clamp(max=count - 1), reduction="none")
-        chosen = (-surprise).exp() * (slots < count)
+        negative_log_likelihood = cross_entropy(
+            self._logits(features), slots.clamp(max=count - 1), reduction="none"
+        )
+        chosen = (-negative_log_likelihood).exp() * (slots < count)
         if self.copy_gate is not None:
             gate = self.copy_gate(features)[:, 0].float().sigmoid()
             chosen = (1 - gate) * chosen + gate * copied

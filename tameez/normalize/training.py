@@ -19,7 +19,7 @@ from tameez.metrics.rewriting import COLLAPSE_LIMITS
 from tameez.normalize.building import grown_normalizer, new_normalizer
 from tameez.normalize.cycle import cycle_losses, rudeness
 from tameez.normalize.examples import Encoding, Examples, writable_tokens
-from tameez.normalize.fluency import Breaker, fluency_loss
+from tameez.normalize.fluency import Corrupter, fluency_loss
 from tameez.normalize.markers import Markers
 from tameez.normalize.recipe import NormalizerRecipe
 from tameez.normalize.storage import TrainableNormalizer
@@ -142,8 +142,8 @@ class NormalizerTask(Task):
             *self.pairs.civil_words,
             *(w for w, n in cycled.civil_words.items() if n > 1),
         }
-        for piece, stand_ins in self.pairs.replacements.items():
-            self.normalizer.replacements.setdefault(piece, set()).update(stand_ins)
+        for piece, substitutes in self.pairs.replacements.items():
+            self.normalizer.replacements.setdefault(piece, set()).update(substitutes)
         self.network = self.normalizer.network
         self._whole = _civil_sentences(self.pairs, self.posts) if recipe.fluency_rows else []
         self._markers = Markers(classifier.tokenizer, cycled)
@@ -153,8 +153,8 @@ class NormalizerTask(Task):
         self._warm_ups_left = 0  # counting the epoch in hand
 
     @cached_property
-    def _breaker(self) -> Breaker:
-        return Breaker(self.classifier.tokenizer, self.pairs, self.classifier.config.closing_id)
+    def _corrupter(self) -> Corrupter:
+        return Corrupter(self.classifier.tokenizer, self.pairs, self.classifier.config.closing_id)
 
     def identity(self) -> object:
         return self._identity
@@ -186,7 +186,7 @@ class NormalizerTask(Task):
         weights = self.recipe.losses
         if rows[0] >= (first_whole := len(self.pairs.sources) + len(self.posts.sources)):
             sentences = [self._whole[row - first_whole] for row in rows]
-            losses = {"fluency": fluency_loss(self.network, self._breaker, sentences)}
+            losses = {"fluency": fluency_loss(self.network, self._corrupter, sentences)}
         elif rows[0] < len(self.pairs.sources):
             source, state = self._read_rude([self.pairs.sources[row] for row in rows])
             target, mask = padded([self.pairs.targets[row] for row in rows], self.device)

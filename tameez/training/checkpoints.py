@@ -87,6 +87,15 @@ def restore(
     return progress, groups["best"]
 
 
+def stored_run(folder: Path) -> Any:
+    """The identity of the run whose checkpoint is in `folder`, or None. `restore` reports any damage."""
+    try:
+        with safe_open(folder / CHECKPOINT, "pt") as file:
+            return msgspec.json.decode(file.metadata()["progress"], type=Progress).run
+    except (OSError, SafetensorError, msgspec.DecodeError, KeyError, TypeError, ValueError):
+        return None
+
+
 def _check(path: Path, progress: Progress, run: Any) -> None:
     if progress.format_version > FORMAT_VERSION:
         raise TameezError(f"{path} was made by a newer tameez. Upgrade tameez to resume it.")

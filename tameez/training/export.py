@@ -118,10 +118,10 @@ def _with_int8_weights(
     nodes: list[onnx.NodeProto], quantised: set[str], in_floats: bool, per_token: bool
 ) -> list[onnx.NodeProto]:
     """Linear layers multiply in int8, embeddings scale the rows looked up, and the rest is scaled on load."""
-    made: dict[str, onnx.NodeProto] = {}
+    rewritten: dict[str, onnx.NodeProto] = {}
 
     def add(operator: str, inputs: list[str], output: str, **attributes: object) -> str:
-        made.setdefault(output, helper.make_node(operator, inputs, [output], **attributes))  # type: ignore[arg-type]
+        rewritten.setdefault(output, helper.make_node(operator, inputs, [output], **attributes))  # type: ignore[arg-type]
         return output
 
     def scaled(values: str, scales: str, output: str) -> str:
@@ -163,8 +163,8 @@ def _with_int8_weights(
                 scaled(name, name + SCALE_SUFFIX, f"{name}/float") if name in quantised else name
                 for name in node.input
             ]
-            made[output] = node
-    return list(made.values())
+            rewritten[output] = node
+    return list(rewritten.values())
 
 
 def _needed(nodes: list[onnx.NodeProto], wanted: set[str]) -> list[onnx.NodeProto]:

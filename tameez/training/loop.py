@@ -17,6 +17,7 @@ from tameez.errors import TameezError
 from tameez.training import checkpoints
 from tameez.training.folders import LOGS
 from tameez.training.identity import as_stored
+from tameez.training.precision import uses_bfloat16
 from tameez.training.recipes import Schedule
 from tameez.training.threads import heed_thread_limit
 
@@ -56,12 +57,18 @@ def train(task: Task, schedule: Schedule, folder: Path) -> bool:
 
     Returns whether this is the main process, which alone should save the model.
     """
-    accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)])
+    # The schedule alone sets the precision. An accelerate config's would override it, and float16 is too
+    # narrow for the capsules' squared norms.
+    accelerator = Accelerator(
+        mixed_precision="no", kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)]
+    )
     heed_thread_limit()  # the accelerator may have set the threads anew
     is_main, processes = accelerator.is_main_process, accelerator.num_processes
     model = accelerator.prepare(task)
-    optimizer = torch.optim.AdamW(
-        task.parameter_groups(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
+    optimizer = accelerator.prepare(
+        torch.optim.AdamW(
+            task.parameter_groups(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
+        )
     )
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     run = as_stored([task.identity(), processes])
@@ -78,7 +85,7 @@ def train(task: Task, schedule: Schedule, folder: Path) -> bool:
         SummaryWriter(str(folder / LOGS), purge_step=progress.step + 1) if is_main else nullcontext() as log,
         tqdm(
             desc=folder.name, total=all_steps, initial=progress.step, disable=None if is_main else True
-        ) as bar,
+        ) as progress_bar,
     ):
         while progress.step < all_steps and progress.epochs_since_best < schedule.patience:
             epoch, done = divmod(progress.step, epoch_steps)
@@ -100,7 +107,7 @@ def train(task: Task, schedule: Schedule, folder: Path) -> bool:
                 optimizer.step()
                 optimizer.zero_grad()
                 progress.step += 1
-                bar.update()
+                progress_bar.update()
                 figures = {f"loss/{name}": loss.item() for name, loss in losses.items()}
 
                 if is_epoch_end := at == epoch_steps - 1:
@@ -133,11 +140,3 @@ def _rate_share(step: int, all_steps: int, warmup: float) -> float:
     rising = (step + 1) / max(warmup * all_steps, 1)
     falling = (all_steps - step) / max((1 - warmup) * all_steps, 1)
     return min(rising, falling, 1.0)
-
-
-def uses_bfloat16(schedule: Schedule, device: torch.device) -> bool:
-    if schedule.precision != "auto":
-        return schedule.precision == "bfloat16"
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

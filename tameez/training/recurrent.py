@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from tameez.runtime.config import Cell
+from tameez.training.precision import cpu_has_bfloat16
 
 LAYERS = {"rnn": nn.RNN, "lstm": nn.LSTM, "gru": nn.GRU}
 
@@ -32,7 +33,10 @@ class Recurrent(nn.Module):
 
 def _states(layer: nn.Module, inputs: Tensor) -> Tensor:
     """In float32 on a processor without bfloat16, where torch has no such LSTM."""
-    if torch.is_autocast_enabled("cpu") and not torch.cpu._is_avx512_bf16_supported():
+    # cuDNN refuses a backward pass in eval mode, even through a frozen layer. This one has no dropout, so
+    # its mode changes no result.
+    layer.train(torch.is_grad_enabled())
+    if torch.is_autocast_enabled("cpu") and not cpu_has_bfloat16():
         with torch.autocast("cpu", enabled=False):
             return layer(inputs.float())[0]
     return layer(inputs)[0]

@@ -91,6 +91,7 @@ def test_warnings_are_plain_lines():
 def test_going_on_from_the_bundled_models(command):
     result = run(f"train {command} -o model --start-from bundled --epochs 1")
     assert run_as_told(result)["output"] == "the bus was late"
+    assert "The starting model -> the new one, on the test split" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,23 @@ def test_the_classifier_reads_the_chosen_tokens_as_it_reads_text(coupled):
     task = coupled(KINDS[0])
     classifier, writable = task.classifier, task.network.writable
     ids, mask = padded(task.posts.sources[:6], "cpu")
-    chances = torch.rand(*ids.shape, len(writable) + ids.shape[1]).softmax(-1)
-    vectors = Transfer(ids, mask, chances, ids).vectors(classifier.embeddings, writable)
+    probabilities = torch.rand(*ids.shape, len(writable) + ids.shape[1]).softmax(-1)
+    vectors = Transfer(ids, mask, probabilities, ids).vectors(classifier.embeddings, writable)
     opened = [[classifier.config.opening_id, *row] for row in task.posts.sources[:6]]
     torch.testing.assert_close(rudeness(classifier, vectors, mask), classifier(*padded(opened, "cpu"))[:, 0])
+
+
+@pytest.mark.parametrize("head", ["capsule", "lstm", "gru"])
+def test_no_gradient_passes_through_a_recurrent_layer_in_eval_mode(coupled, head):
+    """cuDNN refuses that, though a CPU does not."""
+    task, modes = coupled({"head": head}), []
+    for name, layer in task.named_modules():
+        if isinstance(layer, torch.nn.RNNBase):
+            layer.register_forward_hook(
+                lambda layer, _, output, name=name: modes.append(
+                    (name, layer.training, output[0].requires_grad)
+                )
+            )
+    losses_of(task, LossWeights())
+    assert any(name.startswith("classifier") and has_gradient for name, _, has_gradient in modes)
+    assert all(is_training for _, is_training, has_gradient in modes if has_gradient)

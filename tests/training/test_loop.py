@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 import torch
+from accelerate.state import AcceleratorState
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import nn
@@ -124,3 +125,12 @@ def test_a_checkpoint_of_a_newer_format_is_refused(tmp_path):
 def test_a_run_that_diverges_says_so(tmp_path):
     with pytest.raises(TameezError, match="Lower learning_rate"):
         trained(tmp_path, schedule=Schedule(epochs=3, batch_size=4, learning_rate=1e30))
+
+
+@pytest.mark.parametrize("configured", ["fp16", "bf16"])
+def test_an_accelerate_config_does_not_override_the_schedules_precision(tmp_path, monkeypatch, configured):
+    plain = trained(tmp_path / "plain")
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", configured)
+    AcceleratorState._reset_state()  # it reads its config once in a process
+    assert trained(tmp_path / "configured").weights() == plain.weights()
+    assert AcceleratorState().mixed_precision == "no"

@@ -11,9 +11,11 @@ from tameez.corpora.own.classes import rude_share
 from tameez.corpora.own.posts import label_candidates
 from tameez.corpora.own.splits import complete_splits, rows_of
 from tameez.corpora.own.table import OwnTable, flaw_of, text_in
+from tameez.corpora.prepare.rows import Row
 from tameez.corpora.split_names import Split
 from tameez.dumps.columns import is_prose, listed, plain_name, quoted
 from tameez.errors import TameezError
+from tameez.text.scripts import script_of
 
 _CIVIL = re.compile(
     "civil|neutral|polite|rewrit|detox|non.?toxic|normali[sz]ed|paraphrase|^(target|tgt|output|after|reference)"
@@ -52,6 +54,14 @@ def own_pairs(
     return Pairs(pd.DataFrame(pairs, columns=["corpus", "split", "text", "civil"]).drop_duplicates())
 
 
+def split_pairs(name: str, pairs: Sequence[tuple[str, str]]) -> Pairs:
+    """Texts with their rewrites, split as a table of them would be."""
+    rows = [Row("", "", text, script_of(text[:1000]), cleaned=text) for text, _ in pairs]
+    complete_splits(rows)
+    table = [(name, row.split, *pair) for row, pair in zip(rows, pairs, strict=True)]
+    return Pairs(pd.DataFrame(table, columns=["corpus", "split", "text", "civil"]))
+
+
 def _sides(table: OwnTable, text_column: str | None, civil_column: str | None) -> tuple[str, list[str]]:
     """The column of rude texts, and those of their rewrites: by name, else by where the rude words are."""
     worded = _worded_columns(table)
@@ -60,7 +70,7 @@ def _sides(table: OwnTable, text_column: str | None, civil_column: str | None) -
     civil = civil or [name for name in worded if _is_named_civil(name) and name not in rude]
     rest = [name for name in worded if name not in (*rude, *civil)]
     if not rude and civil:
-        found = [name for name in rest if not table.doubt and name == table.posts[0].text_field]
+        found = [name for name in rest if not table.text_column_error and name == table.posts[0].text_field]
         rude = [name for name in rest if _RUDE.search(plain_name(name))] or found or rest
     elif rude and not civil and len(rest) == 1:
         civil = rest

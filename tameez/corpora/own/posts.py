@@ -27,8 +27,8 @@ _NOT_A_LABEL = re.compile(
 def own_posts(
     table: OwnTable, label_columns: Sequence[str], harmless: str | None, splits: Sequence[Split]
 ) -> Labelled:
-    if table.doubt:
-        raise table.doubt
+    if table.text_column_error:
+        raise table.text_column_error
     for note in table.notes:
         warnings.warn(note, stacklevel=2)
     columns = [table.column(name, "--label-column") for name in label_columns]
@@ -54,7 +54,7 @@ def own_posts(
 def label_candidates(table: OwnTable) -> dict[str, bool]:
     """The columns that could hold classes, each with whether it holds only yes and no."""
     taken = {split_column(table), *(post.id_field for post in table.posts)}
-    taken |= set() if table.doubt else {post.text_field for post in table.posts}
+    taken |= set() if table.text_column_error else {post.text_field for post in table.posts}
     candidates = {}
     for column in table.columns:
         if column in taken or _NOT_A_LABEL.search(plain_name(column)):

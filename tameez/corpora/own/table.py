@@ -21,14 +21,14 @@ _FIRST_NAME = re.compile(r'"?([\w -]{1,40})"?[,;\t]')
 
 @dataclass(frozen=True)
 class OwnTable:
-    """`posts` are the readable records. `doubt` is why no one column could be taken for their text."""
+    """`posts` are the readable records. `text_column_error` is why no column was taken for their text."""
 
     path: Path
     posts: list[Post]
     columns: list[str]
     unreadable: int
     notes: list[str]  # the reader's warnings
-    doubt: TameezError | None = None
+    text_column_error: TameezError | None = None
 
     @property
     def name(self) -> str:
@@ -71,25 +71,29 @@ def _under_header(path: Path, name: str) -> OwnTable | None:
     if unnamed_column(1) in table.columns or column in map(text_in, table.cells(column)):
         return None
     others = [other for other in table.columns if other != column]
-    return _read(path, others[0]) if len(others) == 1 else replace(table, doubt=_unsure(path))
+    return (
+        _read(path, others[0])
+        if len(others) == 1
+        else replace(table, text_column_error=_ambiguous_text_column(path))
+    )
 
 
-def _unsure(path: Path) -> TameezError:
+def _ambiguous_text_column(path: Path) -> TameezError:
     return TameezError(f"It is not clear which column of {path} has the posts. Give --text-column.")
 
 
 def _read_unasked(path: Path) -> OwnTable:
     try:
         table = _read(path, None)
-    except TameezError as doubt:
+    except TameezError as text_column_error:
         # A table of pairs has two columns that look like posts, and only its reader can tell them apart.
         with suppress(TameezError):
-            return replace(_read(path, "1"), doubt=doubt)
+            return replace(_read(path, "1"), text_column_error=text_column_error)
         raise
     # Two columns of sentences can also pass for plain lines, which never have labels or rewrites.
     if table.columns == [unnamed_column(1)] and (header := _FIRST_NAME.match(table.posts[0].text or "")):
         with suppress(TameezError):
-            return replace(_read(path, header[1]), doubt=_unsure(path))
+            return replace(_read(path, header[1]), text_column_error=_ambiguous_text_column(path))
     return table
 
 

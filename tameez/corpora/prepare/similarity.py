@@ -20,7 +20,7 @@ SHARED_OPENING = 80
 _BANDS = 32
 _HASHES = 4 * _BANDS
 # The estimate from 128 minima has a standard error of 0.044, so this loses almost no true pair.
-_WORTH_CHECKING = THRESHOLD - 0.15
+_CANDIDATE_THRESHOLD = THRESHOLD - 0.15
 # Unlike a Generator's, RandomState's numbers are the same in every version of numpy.
 _MULTIPLIERS = np.random.RandomState(0).randint(2**63, size=_HASHES, dtype=np.uint64) * np.uint64(
     2
@@ -67,7 +67,7 @@ def _likely_pairs(forms: Sequence[str]) -> Iterator[list[int]]:
         pairs = np.column_stack([order[:-1], order[1:]])
         pairs = pairs[band[pairs[:, 0]] == band[pairs[:, 1]]]
         estimates = (signatures[pairs[:, 0]] == signatures[pairs[:, 1]]).mean(axis=1)
-        yield from pairs[estimates >= _WORTH_CHECKING].tolist()
+        yield from pairs[estimates >= _CANDIDATE_THRESHOLD].tolist()
 
 
 def _signature(form: str) -> np.ndarray:
