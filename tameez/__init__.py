@@ -16,6 +16,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 _HOMES = {
     "Detoxifier": "pipeline.detoxifier",
     "Result": "pipeline.result",
+    "ChatRewriter": "pipeline.chat",
     "Edit": "text.edits",
     "run_dump": "batch.files",
     "Options": "batch.options",

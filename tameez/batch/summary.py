@@ -112,7 +112,7 @@ def _beyond_upgrades(models: dict[str, Any]) -> dict[str, Any]:
     kept = {"mask": False} | models  # 0.1.0 could not mask
     if "ocr" in kept:
         kept["ocr"] = [kept["ocr"].get(choice) for choice in ("engine", "languages")]
-    for kind in ("classifier", "normalizer"):
+    for kind in ("classifier", "normalizer", "ranker"):
         if kept.get(kind, {}).get("name") == "bundled":
             kept[kind] = {"name": "bundled"}
     if kept.get("classifier") == {"name": "bundled"}:

@@ -9,8 +9,11 @@ import typer
 
 from tameez.batch.options import Options
 from tameez.cli.model_options import (
+    ChatModel,
+    ChatUrl,
     Classifier,
     Device,
+    Mask,
     ModelChoice,
     NoFirstStage,
     Normalizer,
@@ -87,6 +90,9 @@ def detox(
     normalizer: Normalizer = None,
     threshold: Threshold = None,
     terms: Terms = None,
+    mask: Mask = False,
+    chat_url: ChatUrl = None,
+    chat_model: ChatModel = None,
     no_first_stage: NoFirstStage = False,
     device: Device = "cpu",
     workers: Workers = None,
@@ -108,7 +114,9 @@ def detox(
         publish=publish,
         keep=keep or (),
     )
-    models = ModelChoice(classifier, normalizer, threshold, terms, no_first_stage, device)
+    models = ModelChoice(
+        classifier, normalizer, threshold, terms, no_first_stage, device, mask, chat_url, chat_model
+    )
     _run(inputs, text, output, options, models, force=force, resume=resume)
 
 

@@ -8,6 +8,7 @@ from tameez.errors import TameezError
 
 if TYPE_CHECKING:
     from tameez.pipeline.detoxifier import Detoxifier
+    from tameez.pipeline.propose import Rewriter
 
 Classifier = Annotated[
     Path | None, option("--classifier", help="A trained classifier's folder.", panel=MODELS, metavar="DIR")
@@ -23,6 +24,21 @@ Threshold = Annotated[
 ]
 Terms = Annotated[
     Path | None, option("--terms", help="Words to allow, block or replace.", panel=MODELS, metavar="FILE")
+]
+Mask = Annotated[
+    bool, option("--mask", help="Blank the rude words of a post that has no fit rewrite.", panel=MODELS)
+]
+ChatUrl = Annotated[
+    str | None,
+    option(
+        "--chat-url",
+        help="Send what cannot be rewritten here to this OpenAI-compatible API. Key: TAMEEZ_CHAT_API_KEY.",
+        panel=MODELS,
+        metavar="URL",
+    ),
+]
+ChatModel = Annotated[
+    str | None, option("--chat-model", help="The model to ask at --chat-url.", panel=MODELS, metavar="NAME")
 ]
 Device = Annotated[
     Literal["cpu", "cuda"],
@@ -40,9 +56,12 @@ class ModelChoice(NamedTuple):
     terms: Path | None
     no_first_stage: bool
     device: str
+    mask: bool = False
+    chat_url: str | None = None
+    chat_model: str | None = None
 
     def detoxifier(self) -> "Detoxifier":
-        thresholds = parse_thresholds(self.thresholds)
+        thresholds, rewriters = parse_thresholds(self.thresholds), self._rewriters()
 
         from tameez.pipeline.detoxifier import Detoxifier
 
@@ -53,7 +72,21 @@ class ModelChoice(NamedTuple):
             terms=self.terms,
             first_stage=not self.no_first_stage,
             device=self.device,
+            rewriters=rewriters,
+            mask=self.mask,
         )
+
+    def _rewriters(self) -> "list[Rewriter]":
+        if self.chat_url is None and self.chat_model is None:
+            return []
+        if not (self.chat_url and self.chat_model):
+            raise TameezError(
+                "Give both --chat-url and --chat-model, such as http://localhost:11434/v1 and llama3.2."
+            )
+
+        from tameez.pipeline.chat import ChatRewriter
+
+        return [ChatRewriter(self.chat_url, self.chat_model)]
 
 
 def parse_thresholds(settings: list[str] | None) -> dict[str, float]:

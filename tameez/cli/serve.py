@@ -6,8 +6,11 @@ from typing import Annotated, Any
 import typer
 
 from tameez.cli.model_options import (
+    ChatModel,
+    ChatUrl,
     Classifier,
     Device,
+    Mask,
     ModelChoice,
     NoFirstStage,
     Normalizer,
@@ -42,6 +45,9 @@ def serve(
     normalizer: Normalizer = None,
     threshold: Threshold = None,
     terms: Terms = None,
+    mask: Mask = False,
+    chat_url: ChatUrl = None,
+    chat_model: ChatModel = None,
     no_first_stage: NoFirstStage = False,
     device: Device = "cpu",
 ) -> None:
@@ -60,7 +66,9 @@ def serve(
         from tameez.serve.app import create_app
         from tameez.serve.server import is_loopback, listen, server_of, tune_process, url_of
 
-    detoxifier = ModelChoice(classifier, normalizer, threshold, terms, no_first_stage, device).detoxifier()
+    detoxifier = ModelChoice(
+        classifier, normalizer, threshold, terms, no_first_stage, device, mask, chat_url, chat_model
+    ).detoxifier()
     server = server_of(create_app(detoxifier, settings, say))
     with listen(host, port) as listener:
         if key is None and not is_loopback(listener):

@@ -20,6 +20,8 @@ from tameez.runtime.thresholds import checked_thresholds
 from tameez.text.scripts import script_of
 from tameez.text.unread import unread
 
+_OF_REWRITING = ("normalizer", "ranker", "rewriters", "mask")
+
 
 class MemeJudge:
     """Judges memes by their words with a text classifier, or with `model`, a trained model of memes."""
@@ -53,7 +55,7 @@ class MemeJudge:
     def describe(self) -> dict[str, Any]:
         """Everything that decides a result."""
         if isinstance(self._model, Detoxifier):
-            models = {key: value for key, value in self._model.describe().items() if key != "normalizer"}
+            models = {key: value for key, value in self._model.describe().items() if key not in _OF_REWRITING}
         else:
             folder = self._model.folder
             models = {"memes": {"name": folder.name, "digest": folder.digest}, "thresholds": self._thresholds}

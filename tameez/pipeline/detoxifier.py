@@ -1,4 +1,4 @@
-"""The way of a post: detect, then apply the policy, then rewrite or withhold."""
+"""The five steps put together: detect, policy, propose, verify and rank."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,14 +7,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tameez.dumps.post import LONGEST_POST
+from tameez.errors import TameezError
+from tameez.pipeline.cascade import Cascade
 from tameez.pipeline.posts import Detector, Post
+from tameez.pipeline.propose import DeletingRewriter, NormalizerRewriter, Rewriter
+from tameez.pipeline.rank import Ranking, Scorer
 from tameez.pipeline.result import Result
-from tameez.pipeline.rewriting import Rewriter
-from tameez.pipeline.skipping import reason_to_skip
+from tameez.pipeline.skipping import readable
 from tameez.pipeline.streaming import Batch, ResultCache, stream
 from tameez.pipeline.terms import Terms
 from tameez.runtime.classifier import Classifier
 from tameez.runtime.normalizer import Normalizer
+from tameez.runtime.ranker import Ranker
 from tameez.text.edits import apply_edits
 from tameez.text.escapes import unescaped
 from tameez.text.scripts import script_of
@@ -28,7 +32,9 @@ class Detoxifier:
     """Classifies and rewrites posts with the bundled models, or with the model folders named.
 
     `thresholds` replaces the model's own threshold for the labels that it names. `terms` is a file of words
-    to allow, block or replace. `first_stage` lets a small model clear the plainly harmless posts.
+    to allow, block or replace. `first_stage` lets a small model clear the plainly harmless posts. `rewriters`
+    are asked in turn about the posts that the normalizer could not rewrite. With `mask`, a rude post that has
+    no fit rewrite comes out with its spans blanked.
     """
 
     def __init__(
@@ -40,26 +46,39 @@ class Detoxifier:
         terms: Path | str | None = None,
         first_stage: bool = True,
         device: str = "cpu",
+        rewriters: Sequence[Rewriter] = (),
+        mask: bool = False,
     ) -> None:
+        if not isinstance(rewriters, Sequence) or not all(isinstance(each, Rewriter) for each in rewriters):
+            raise TameezError("Give rewriters as a list of objects that have a name and a propose method.")
         self._classifier = Classifier(classifier, thresholds, device, first_stage)
         self._normalizer = Normalizer(normalizer)
+        self._ranker = Ranker()
         self._device = device
         self._given_thresholds = {label: self._classifier.thresholds[label] for label in thresholds or ()}
         self._folders = tuple(
             None if path is None else Path(path).resolve() for path in (classifier, normalizer)
         )
-        self.__setstate__({"terms": Terms(terms)})
+        self.__setstate__({"terms": Terms(terms), "rewriters": tuple(rewriters), "mask": bool(mask)})
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, such as a worker process gets, loads the same folders: sessions cannot be pickled."""
         settings: dict[str, Any] = {"first_stage": self._classifier.has_first_stage, "device": self._device}
         remake = partial(type(self), thresholds=self._given_thresholds, **settings)
-        return remake, self._folders, {"terms": self._terms}
+        return remake, self._folders, {"terms": self._terms, "rewriters": self._rewriters, "mask": self._mask}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._terms = state["terms"]
+        self._terms, self._rewriters, self._mask = state["terms"], state["rewriters"], state["mask"]
         self._detector = Detector(self._classifier, self._terms)
-        self._rewriter = Rewriter(self._classifier, self._normalizer, self._terms)
+        # A user's normalizer has its own style: no other bundled rewriter competes, and its order stands.
+        is_users = self._folders[1] is not None
+        first: list[Rewriter] = [
+            NormalizerRewriter(self._normalizer),
+            *([] if is_users else [DeletingRewriter()]),
+        ]
+        ranking = Ranking(self._ranker, Scorer(self._normalizer, self._detector), keeps_order=is_users)
+        stages = [first, *([rewriter] for rewriter in self._rewriters)]
+        self._cascade = Cascade(self._detector, stages, ranking, self._mask)
         self._classify_cache, self._detox_cache = ResultCache(), ResultCache()
 
     @property
@@ -71,6 +90,7 @@ class Detoxifier:
         folders: dict[str, Any] = {
             "classifier": self._classifier.folder,
             "normalizer": self._normalizer.folder,
+            "ranker": self._ranker.folder,
         }
         models = {kind: {"name": folder.name, "digest": folder.digest} for kind, folder in folders.items()}
         return models | {
@@ -79,6 +99,8 @@ class Detoxifier:
             "terms": self._terms.digest,
             "first_stage": self._classifier.has_first_stage,
             "device": self._device,
+            "rewriters": [rewriter.name for rewriter in self._rewriters],
+            "mask": self._mask,
         }
 
     def classify(self, text: str | None) -> Result:
@@ -86,7 +108,7 @@ class Detoxifier:
         return next(stream([text], self._classify, self._classify_cache))
 
     def detox(self, text: str | None) -> Result:
-        """The status is `clean`, `rewritten`, `withheld` or `skipped`."""
+        """The status is `clean`, `rewritten`, `masked`, `withheld` or `skipped`."""
         return next(stream([text], self._detox, self._detox_cache))
 
     def classify_many(self, texts: Iterable[str | None]) -> Iterator[Result]:
@@ -121,35 +143,33 @@ class Detoxifier:
         return [result for result, _ in self._detect(texts)]
 
     def _detox(self, texts: Batch) -> list[Result]:
-        results = []
-        for result, post in self._detect(texts):
-            if result.status == "clean":
-                result = replace(result, output=result.text)
-            elif post and isinstance(
-                outcome := self._rewriter.rewrite(post.text, post.words, post.flags), str
-            ):
-                result = replace(result, status="withheld", reason=outcome)
-            elif post:
+        results: list[Result] = []
+        rude: dict[int, Post] = {}
+        for at, (result, post) in enumerate(self._detect(texts)):
+            if post is not None:
+                status, reason = post.decision
+                if status == "flagged" and post.text != result.text:  # an edit would publish the unread part
+                    status, reason = "withheld", "no_safe_rewrite"
                 result = replace(
-                    result, status="rewritten", output=apply_edits(post.text, outcome), edits=outcome
+                    result, status=status, reason=reason, output=None if post.flags else post.text
                 )
+                if status == "flagged":
+                    rude[at] = post
             results.append(result)
+        for (at, post), outcome in zip(rude.items(), self._cascade.outcomes([*rude.values()]), strict=True):
+            output = None if outcome.reason else apply_edits(post.text, outcome.edits)
+            results[at] = replace(results[at], output=output, **outcome._asdict())
         return results
 
     def _detect(self, texts: Batch) -> Iterator[tuple[Result, Post | None]]:
-        """What `classify` gives for each text, with the post unless it is skipped."""
-        scripts = [script_of((text or "")[:LONGEST_POST]) for text in texts]
-        reasons = list(map(reason_to_skip, texts, scripts))
-        posts = iter(
-            self._detector.posts(
-                text for text, reason in zip(texts, reasons, strict=True) if text and not reason
-            )
-        )
-        for text, script, reason in zip(texts, scripts, reasons, strict=True):
-            record = partial(Result, id="", text=text, script=script)
-            if reason:
-                yield record(status="skipped", reason=reason), None
+        """What `classify` gives for each text, with the readable part of the post unless it is skipped."""
+        parts = [readable(text, self._detector) for text in texts]
+        posts = iter(self._detector.posts(part.text for part in parts if part.text is not None))
+        for text, part in zip(texts, parts, strict=True):
+            record = partial(Result, id="", text=text, script=script_of((text or "")[:LONGEST_POST]))
+            post = None if part.text is None else next(posts)
+            if post is None or (part.reason and not post.flags):
+                yield record(status="skipped", reason=part.reason), None
             else:
-                post = next(posts)
                 record = partial(record, scores=post.scores, flags=post.flags, spans=post.spans)
                 yield record(status="flagged" if post.flags else "clean"), post

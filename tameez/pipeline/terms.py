@@ -9,14 +9,8 @@ from typing import NamedTuple
 import msgspec
 
 from tameez.errors import TameezError
-from tameez.pipeline.grammar import is_broken_by_deleting
-from tameez.pipeline.meaning import keeps_links
 from tameez.pipeline.terms_file import Rule, read_rules
-from tameez.text.changes import deletions
-from tameez.text.edits import Edit, apply_edits
-from tameez.text.pieces import all_pieces
-from tameez.text.sentences import sentences
-from tameez.text.typesetting import edits_for, without_overlaps
+from tameez.text.edits import Edit
 from tameez.text.view import SOMEONE, Word, reading, view
 
 _WHOLE_WORD = re.compile(r"\S+(?: ' t\b)?")  # "don't" holds no Don
@@ -54,23 +48,18 @@ class Terms:
         """The terms to block or replace."""
         return [match for match in self._matches(words) if match.rule.action != "allow"]
 
-    def edits(self, text: str, words: list[Word]) -> list[Edit] | None:
-        """What replaces or removes those terms, or None if that would break a sentence or lose a link."""
-        edits, removed = [], set()
+    def blocked(self, words: list[Word]) -> set[Word]:
+        """The words to take out."""
+        found = self.barred(words)
+        return {word for start, end, rule in found if rule.action == "block" for word in words[start:end]}
+
+    def replacements(self, text: str, words: list[Word]) -> list[Edit]:
+        edits = []
         for first, last, rule in self.barred(words):
             start, end = words[first].start, words[last - 1].end
             if rule.action == "replace":
                 edits.append(Edit(start, end, _cased_like(text[start:end], rule.replacement)))
-            else:
-                removed.update(words[first:last])
-        for sentence in sentences(text, words):
-            gone = {at for at, word in enumerate(sentence) if word in removed}
-            kept = [word for at, word in enumerate(sentence) if at not in gone]
-            if is_broken_by_deleting(all_pieces(sentence), all_pieces(kept)):
-                return None
-            edits += edits_for(text, sentence, deletions(sentence, gone))
-        edits = without_overlaps(sorted(edits, key=lambda edit: (edit.start, -edit.end)))
-        return edits if keeps_links(text, apply_edits(text, edits)) else None
+        return edits
 
     def _matches(self, words: list[Word]) -> Iterator[Match]:
         """From the left, the longest first."""

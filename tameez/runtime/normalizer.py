@@ -18,10 +18,11 @@ RUDE, CIVIL = 0, 1
 WORDS, REPLACEMENTS = "words.txt", "replacements.json"
 _STATE = ("hidden", "weights", "pointer")
 _MOST_TOKENS_ADDED = 8
+_LEAST_PROBABILITY = 1e-6
 _MOST_TOKENS_READ = 256  # only a run of junk makes a sentence this long, and decoding it would take minutes
 
 
-class Candidate(NamedTuple):
+class Output(NamedTuple):
     pieces: list[str]
     log_probability: float
 
@@ -45,21 +46,20 @@ class Normalizer:
         """The words that it was taught to write."""
         return self._loaded().words
 
-    @property
-    def replacements(self) -> dict[str, set[str]]:
-        """For each word that its training pairs took out, the words that they put in its place."""
-        return self._loaded().replacements
-
     def candidates(
         self, pieces: list[str], width: int, *, avoid_rude_words: bool = True, least: float = -np.inf
-    ) -> list[Candidate]:
+    ) -> list[Output]:
         """Civil wordings of a sentence, likeliest first, down to the log-probability `least`."""
         return self._loaded().candidates(pieces, width, avoid_rude_words, least)
 
-    def breaks(self, pieces: list[str]) -> list[float]:
-        """For each piece, and then the end: the chance that a word is missing before it, or it is misplaced.
+    def log_likelihoods(self, pieces: list[str], outputs: list[list[str]]) -> list[list[float]]:
+        """Of each token of each output, and then its end, as a civil wording of `pieces`."""
+        return self._loaded().log_likelihoods(pieces, outputs)
 
-        All are 0 from a normalizer that was not taught this.
+    def breaks(self, pieces: list[str]) -> list[float]:
+        """For each piece, and then the end: the probability of a break, such as a missing word, before it.
+
+        All are 0 from a normalizer that has no fluency head.
         """
         return self._loaded().breaks(pieces)
 
@@ -68,7 +68,6 @@ class _Decoder:
     def __init__(self, folder: ModelFolder[NormalizerConfig]) -> None:
         with folder.checking(f"{WORDS} cannot be read"):
             self.words = frozenset(folder.read(WORDS).decode().split())
-        self.replacements = read_replacements(folder)
         self._config = folder.config
         self._tokenizer = folder.tokenizer()
         graphs = ("start", "step", "breaks") if folder.config.judges_fluency else ("start", "step")
@@ -83,40 +82,50 @@ class _Decoder:
             self._is_rude[[token for token in rude if token is not None]] = True
             self.candidates(["a"], 1, True, -np.inf)
 
-    def candidates(
-        self, pieces: list[str], width: int, avoid_rude_words: bool, least: float
-    ) -> list[Candidate]:
+    def candidates(self, pieces: list[str], width: int, avoid_rude_words: bool, least: float) -> list[Output]:
         tokens = piece_tokens(self._tokenizer, pieces)
         if sum(map(len, tokens)) > _MOST_TOKENS_READ:
             return []
-        ids = np.array(
-            [[*(token for piece in tokens for token in piece), self._config.end_id]], dtype=np.int64
-        )
-        outputs = self._start.run(None, {"ids": ids, "style": np.array([RUDE], dtype=np.int64)})
-        feed = {each.name: output for each, output in zip(self._start.get_outputs(), outputs, strict=True)}
-        feed |= {"ids": ids, "style": np.array([CIVIL], dtype=np.int64)}
-        slot_ids = feed["slot_ids"][0]
+        feed = self._encoded(tokens)
+        slot_ids, length = feed["slot_ids"][0], feed["ids"].size
         # A rude token may also open a harmless word of the source, such as a name.
         needed = [piece[0] for piece in tokens if len(piece) > 1]
         barred = np.flatnonzero(self._is_rude[slot_ids] & ~np.isin(slot_ids, needed) & avoid_rude_words)
 
         def step(last: np.ndarray | None, state: State) -> tuple[np.ndarray, State]:
-            feed["token"] = (
-                np.array([self._config.start_id], dtype=np.int64) if last is None else slot_ids[last]
-            )
-            feed.update(zip(_STATE, state, strict=True))
-            probabilities, *state = self._step.run(None, {name: feed[name] for name in self._step_inputs})
+            token = np.array([self._config.start_id], dtype=np.int64) if last is None else slot_ids[last]
+            probabilities, *state = self._advance(feed, token, state)
             probabilities[:, barred] = 0
             return np.log(probabilities + 1e-30), state
 
         end = int(np.argmax(slot_ids == self._config.end_id))
         found = beam_search(
-            step, [feed[name] for name in _STATE], end, width, ids.size + _MOST_TOKENS_ADDED, least
+            step, [feed[name] for name in _STATE], end, width, length + _MOST_TOKENS_ADDED, least
         )
         return [
-            Candidate(self._pieces(slot_ids[list(choices)].tolist(), pieces, tokens), log_probability)
+            Output(self._pieces(slot_ids[list(choices)].tolist(), pieces, tokens), log_probability)
             for choices, log_probability in found
         ]
+
+    def log_likelihoods(self, pieces: list[str], outputs: list[list[str]]) -> list[list[float]]:
+        """By teacher forcing, all outputs in one batch."""
+        feed = self._encoded(piece_tokens(self._tokenizer, pieces))
+        rows = [self._ids(piece_tokens(self._tokenizer, output)) for output in outputs]
+        targets = np.full((len(rows), max(map(len, rows))), self._config.end_id, dtype=np.int64)
+        for target, row in zip(targets, rows, strict=True):
+            target[: len(row)] = row
+        # A token's probability is in the first slot that holds it. One that has no slot cannot be written.
+        slot_ids = feed["slot_ids"][0]
+        slots = {token: int(np.argmax(slot_ids == token)) for token in set(targets.flat)}
+        state = [feed[name].repeat(len(rows), 0) for name in _STATE]
+        token, columns = np.full(len(rows), self._config.start_id, dtype=np.int64), []
+        for column in targets.T.copy():
+            probabilities, *state = self._advance(feed, token, state)
+            chosen = [slots[each] for each in column]
+            columns.append(probabilities[range(len(rows)), chosen] * (slot_ids[chosen] == column))
+            token = column
+        found = np.log(np.clip(np.transpose(columns), _LEAST_PROBABILITY, 1))
+        return [each[: len(row)].tolist() for each, row in zip(found, rows, strict=True)]
 
     def breaks(self, pieces: list[str]) -> list[float]:
         if not self._breaks:
@@ -126,6 +135,21 @@ class _Decoder:
         logits = self._breaks[0].run(None, {"ids": ids, "mask": np.ones_like(ids)})[0][0]
         starts = np.cumsum([0, *map(len, tokens[:-1])])
         return (0.5 + 0.5 * np.tanh(logits[starts] / 2)).tolist()
+
+    def _ids(self, tokens: list[list[int]]) -> list[int]:
+        return [*(token for piece in tokens for token in piece), self._config.end_id]
+
+    def _encoded(self, tokens: list[list[int]]) -> dict[str, np.ndarray]:
+        """What the decoder's first step needs, by name."""
+        ids = np.array([self._ids(tokens)], dtype=np.int64)
+        outputs = self._start.run(None, {"ids": ids, "style": np.array([RUDE], dtype=np.int64)})
+        feed = {each.name: output for each, output in zip(self._start.get_outputs(), outputs, strict=True)}
+        return feed | {"ids": ids, "style": np.array([CIVIL], dtype=np.int64)}
+
+    def _advance(self, feed: dict[str, np.ndarray], token: np.ndarray, state: State) -> list[np.ndarray]:
+        """The probabilities of each row's next slot, then the new state."""
+        feed = feed | {"token": token} | dict(zip(_STATE, state, strict=True))
+        return self._step.run(None, {name: feed[name] for name in self._step_inputs})
 
     def _pieces(self, ids: list[int], source: list[str], source_tokens: list[list[int]]) -> list[str]:
         """Tokens joined into pieces. What the vocabulary cannot spell is taken from the source, in order."""

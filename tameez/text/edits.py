@@ -29,6 +29,15 @@ def edited_part(text: str, start: int, end: int, edits: Iterable[Edit]) -> str:
     return apply_edits(text[start:end], moved)
 
 
+def without_overlaps(edits: list[Edit]) -> list[Edit]:
+    """Neighbouring deletions may both claim the space between them."""
+    kept: list[Edit] = []
+    for edit in edits:
+        start = max(edit.start, kept[-1].end if kept else 0)
+        kept.append(Edit(start, max(start, edit.end), edit.replacement))
+    return [edit for edit in kept if edit.start < edit.end or edit.replacement]
+
+
 def composed(text: str, first: list[Edit], second: list[Edit]) -> list[Edit]:
     """Edits of `text` that do as `first` and then `second`, whose positions are in what `first` gives."""
     if not (first and second):

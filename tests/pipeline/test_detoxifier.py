@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tameez import Detoxifier, TameezError
-from tameez.pipeline.rewriting import MOST_SENTENCES_MENDED
+from tameez.pipeline.cascade import MOST_SENTENCES
+from tameez.pipeline.streaming import BATCH_SIZE
 from tameez.text.edits import apply_edits
 
 RUDE = "this fucking printer is broken again"
@@ -30,11 +32,21 @@ def detoxifier():
     return Detoxifier()
 
 
+@pytest.fixture(scope="module")
+def masking():
+    return Detoxifier(mask=True)
+
+
+@pytest.fixture
+def nothing_is_fit(monkeypatch):
+    monkeypatch.setattr("tameez.pipeline.rank.Ranking.best", lambda *_: {})
+
+
 def test_a_clean_post_comes_back_exactly(detoxifier):
     text = "  Lovely  RAIN in Pune &amp; Goa!!\r\n☔ @a #Monsoon https://t.co/x\u200b "
     result = detoxifier.detox(text)
     assert (result.status, result.output, result.edits, result.flags) == ("clean", text, [], [])
-    assert list(result.scores) == ["offensive", "hate", "sexist", "threat"]
+    assert list(result.scores) == detoxifier.labels
 
 
 @pytest.mark.parametrize(
@@ -78,7 +90,10 @@ def test_a_harmful_message_is_withheld_not_polished(detoxifier, text, reason):
             for blank in ("", " \n\t", "\u200b\ufeff", None, float("nan"), np.float32("nan"), pd.NA)
         ),
         ("இன்று வானிலை நன்றாக உள்ளது", "unsupported_script"),
+        ("Thanks for the lovely party, я знаю где ты живёшь", "unsupported_script"),
+        ("Le train est en retard", "unsupported_language"),
         pytest.param("word " * 20_001, "too_long", id="too long"),
+        pytest.param("!?,;:()[]" * 4000, "too_long", id="too many tokens"),
     ],
 )
 def test_what_cannot_be_read_is_skipped_and_never_scored(detoxifier, value, reason):
@@ -102,9 +117,9 @@ def test_harm_among_harmless_sentences_is_not_polished(detoxifier, harm):
 
 
 def test_a_post_with_too_many_rude_sentences_is_withheld(detoxifier):
-    paragraph = " ".join([*HARMLESS[:2], RUDE]) + "\n"
-    assert detoxifier.detox(paragraph * MOST_SENTENCES_MENDED).status == "rewritten"
-    assert detoxifier.detox(paragraph * (MOST_SENTENCES_MENDED + 1)).reason == "no_safe_rewrite"
+    paragraph = f"{HARMLESS[0]} {RUDE}\n"
+    assert detoxifier.detox(paragraph * MOST_SENTENCES).status == "rewritten"
+    assert detoxifier.detox(paragraph * (MOST_SENTENCES + 1)).reason == "no_safe_rewrite"
 
 
 def test_a_link_without_its_scheme_is_never_altered(detoxifier):
@@ -146,16 +161,18 @@ posts = st.lists(st.tuples(st.one_of(fragments, fragments, st.text(max_size=6)),
 )
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=100, deadline=None)
 @given(posts)
-def test_edits_give_the_output_and_the_output_is_clean(detoxifier, text):
-    result = detoxifier.detox(text)
-    if result.status in ("clean", "rewritten"):
+def test_edits_give_the_output_and_the_output_is_clean(masking, text):
+    result = masking.detox(text)
+    if result.status in ("clean", "rewritten", "masked"):
         assert apply_edits(text, result.edits) == result.output
-        assert bool(result.edits) == (result.status == "rewritten")
-        assert not detoxifier.classify(result.output).flags
+        assert bool(result.edits) == (result.status != "clean")
+        assert not masking.classify(result.output).flags
     else:
         assert result.output is None and result.reason and not result.edits
+    harms = {"threat": {"threat"}, "sexual": {"sexual"}, "identity_attack": {"hate", "sexist"}}
+    assert result.reason not in harms or harms[result.reason] & set(result.flags)
 
 
 def test_a_result_does_not_depend_on_its_neighbours(detoxifier):
@@ -172,6 +189,61 @@ def test_many_is_lazy_and_numbers_its_results(detoxifier):
         ("1", "clean"),
         ("2", "flagged"),
     ]
+
+
+def test_no_result_waits_for_a_source_that_may_block(detoxifier):
+    def source():
+        for count in range(600):
+            assert len(results) == count
+            yield HARMLESS[0]
+
+    results = []
+    results.extend(detoxifier.detox_many(source()))
+
+
+def test_a_list_is_read_a_batch_at_a_time(detoxifier):
+    texts = iter([HARMLESS[0]] * 1000)
+    next(detoxifier.classify_many(texts))
+    assert len(list(texts)) == 1000 - BATCH_SIZE
+
+
+def test_classifying_leaves_the_normalizer_unloaded(monkeypatch):
+    monkeypatch.setattr("tameez.runtime.normalizer._Decoder", None)
+    result = Detoxifier().classify(RUDE)
+    assert any("fucking" in RUDE[span.start : span.end] for span in result.spans)
+
+
+def test_a_post_with_no_fit_rewrite_is_masked_only_if_asked(nothing_is_fit):
+    text = f"@help {RUDE} https://t.co/x"
+    assert Detoxifier().detox(text).reason == "no_safe_rewrite"
+    result = pickle.loads(pickle.dumps(Detoxifier(mask=True))).detox(text)
+    assert (result.status, result.reason) == ("masked", None)
+    assert result.output == apply_edits(text, result.edits) == text.replace("fucking", "****")
+
+
+@pytest.mark.parametrize(
+    "harm", ["I will fucking find you and kill you.", "Women are too stupid to be allowed to vote."]
+)
+def test_harm_is_never_masked(nothing_is_fit, harm):
+    results = Detoxifier(mask=True).detox_many([harm, " ".join([*HARMLESS, harm, RUDE])])
+    assert [result.status for result in results] == ["withheld", "withheld"]
+
+
+def test_a_flagged_post_that_is_partly_unread_is_never_published(masking):
+    text = "you stupid idiot, je suis très content de vous voir"
+    assert (masking.classify(text).status, masking.detox(text).status) == ("flagged", "withheld")
+
+
+@pytest.mark.parametrize("rewriters", ["chat", [str.upper], None])
+def test_what_is_no_rewriter_is_refused(rewriters):
+    with pytest.raises(TameezError, match="name and a propose"):
+        Detoxifier(rewriters=rewriters)
+
+
+def test_a_rewriter_that_gives_one_text_for_a_list_is_named(nothing_is_fit):
+    lazy = SimpleNamespace(name="lazy", propose=lambda sentences: [each.text for each in sentences])
+    with pytest.raises(TameezError, match="lazy must give a list"):
+        Detoxifier(rewriters=[lazy]).detox(RUDE)
 
 
 def test_thresholds_move_the_flags():

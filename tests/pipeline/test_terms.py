@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tameez import Detoxifier, TameezError
 from tameez.text.edits import Edit, apply_edits, composed
+from tameez.text.spans import Span
 
 TERMS = """
 allow = ["fucking", "Moby Dick"]
@@ -39,6 +40,10 @@ def test_a_users_terms_are_flagged_and_edited(detoxifier, text, expected):
     result = detoxifier.detox(text)
     assert (result.status, result.output, result.flags[0]) == ("rewritten", expected, "offensive")
     assert apply_edits(text, result.edits) == expected
+
+
+def test_a_blocked_term_is_a_span(detoxifier):
+    assert Span(4, 16, "offensive") in detoxifier.classify("The snollygoster train is late").spans
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tameez.text.changes import changes, removal
+from tameez.text.detokenise import edits_for
 from tameez.text.edits import apply_edits
 from tameez.text.pieces import all_pieces, is_wordlike, text_pieces
-from tameez.text.typesetting import edits_for
 from tameez.text.view import view
 
 

@@ -1,11 +1,11 @@
-"""Setting changed words into the original post, with its own spacing and letter case."""
+"""Detokenising: changed words as edits of the original post, in its own spacing and letter case."""
 
 from collections.abc import Iterator
 
 import regex
 
 from tameez.text.changes import Change
-from tameez.text.edits import Edit
+from tameez.text.edits import Edit, without_overlaps
 from tameez.text.pieces import is_wordlike
 from tameez.text.view import Word
 
@@ -16,15 +16,6 @@ def edits_for(text: str, words: list[Word], found: list[Change]) -> list[Edit]:
     """Changes to a sentence as edits of the whole `text`, in order and not overlapping."""
     edits = [edit for change in found for edit in _edits(text, words, change)]
     return without_overlaps(edits)
-
-
-def without_overlaps(edits: list[Edit]) -> list[Edit]:
-    """Neighbouring deletions may both claim the space between them."""
-    kept: list[Edit] = []
-    for edit in edits:
-        start = max(edit.start, kept[-1].end if kept else 0)
-        kept.append(Edit(start, max(start, edit.end), edit.replacement))
-    return [edit for edit in kept if edit.start < edit.end or edit.replacement]
 
 
 def _edits(text: str, words: list[Word], change: Change) -> Iterator[Edit]:
@@ -47,9 +38,7 @@ def _edits(text: str, words: list[Word], change: Change) -> Iterator[Edit]:
         spans[-1][1] = word.end
     for start, end in spans:
         edit = (
-            _replacement(text, start, end, wording)
-            if wording
-            else _deletion(text, start, end, opens_sentence)
+            _replacement(text, start, end, wording) if wording else deletion(text, start, end, opens_sentence)
         )
         yield edit
         wording = ""
@@ -85,7 +74,7 @@ def _replacement(text: str, start: int, end: int, wording: str) -> Edit:
     return Edit(start, end, wording + (" " if _joins_words(text[end : end + 1]) else ""))
 
 
-def _deletion(text: str, start: int, end: int, opens_sentence: bool) -> Edit:
+def deletion(text: str, start: int, end: int, opens_sentence: bool) -> Edit:
     """Take one of the spaces beside the words too, and never let their neighbours run together."""
     left, right = _before_spaces(text, start), _after_spaces(text, end)
     if _joins_words(text[start - 1 : start]) and _joins_words(text[end : end + 1]):

@@ -1,0 +1,54 @@
+"""Candidates as the pipeline would see them, with a given classifier and normalizer."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from tameez.pipeline import verify
+from tameez.pipeline.posts import Detector, Post
+from tameez.pipeline.rank import Scorer
+from tameez.pipeline.sentence import Candidate, Sentence
+from tameez.pipeline.terms import Terms
+from tameez.runtime.classifier import Classifier
+from tameez.runtime.normalizer import Normalizer
+from tameez.text.pieces import is_wordlike
+
+
+def examples(table: pd.DataFrame, classifier: Path | None, normalizer: Path | None) -> pd.DataFrame:
+    """Adds to rows of `post`, `start`, `end` and `wording`:
+
+    `features` and `residue`, for the ranker; `is_verified` and `is_dropped`; and, of the post, whether it
+    `reaches_rewriter`, whether it `says_more` than this sentence, and where its sentences `found` start.
+    """
+    detector = Detector(Classifier(classifier), Terms())
+    scorer = Scorer(Normalizer(normalizer), detector)
+    posts = {post.text: post for post in detector.posts(table["post"].unique(), quick=False)}
+    parts = []
+    for (text, start, end), rows in table.groupby(["post", "start", "end"], sort=False):
+        post = posts[text]
+        sentence = _sentence(detector, post, start, end)
+        if not sentence.words:
+            continue
+        candidates = [Candidate.of(sentence, wording, detector.terms) for wording in rows["wording"]]
+        parts.append(
+            rows.assign(
+                candidate=pd.Series(candidates, rows.index),
+                features=pd.Series(scorer.features(sentence, candidates), rows.index),
+                is_dropped=[not any(map(is_wordlike, each.pieces)) for each in candidates],
+                reaches_rewriter=post.decision.status == "flagged",
+                says_more=any(
+                    is_wordlike(word.text) and not start <= word.start < end for word in post.words
+                ),
+                found=[{each.start for each in detector.abusive_sentences(post)}] * len(rows),
+            )
+        )
+    found = pd.concat(parts)
+    candidates = found.pop("candidate").tolist()
+    flagged, residues = zip(*scorer.residues(candidates), strict=True)
+    is_verified = [not (flag or verify.fault(each)) for flag, each in zip(flagged, candidates, strict=True)]
+    return found.assign(residue=residues, is_verified=is_verified)
+
+
+def _sentence(detector: Detector, post: Post, start: int, end: int) -> Sentence:
+    inside = [at for at, word in enumerate(post.words) if start <= word.start and word.end <= end]
+    return detector.sentence(post, slice(inside[0], inside[-1] + 1) if inside else slice(0))

@@ -1,0 +1,186 @@
+"""Flagged posts through propose, verify and rank. Each stage of rewriters gets what earlier ones left."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import prod
+from typing import NamedTuple
+
+from tameez.errors import TameezError
+from tameez.pipeline import verify
+from tameez.pipeline.mask import masks
+from tameez.pipeline.posts import Detector, Post
+from tameez.pipeline.propose import Rewriter
+from tameez.pipeline.rank import Ranked, Ranking
+from tameez.pipeline.result import Status, WithheldReason
+from tameez.pipeline.sentence import Candidate, Sentence
+from tameez.runtime.ranker import FAITHFUL, GRAMMATICAL
+from tameez.text.changes import deletions, removal
+from tameez.text.edits import Edit, apply_edits, composed, without_overlaps
+from tameez.text.pieces import is_wordlike
+
+MOST_SENTENCES = 50  # each costs a beam search, and a post with more is little but abuse
+
+
+class Outcome(NamedTuple):
+    status: Status
+    edits: list[Edit]
+    reason: WithheldReason | None = None
+
+
+_NO_SAFE_REWRITE = Outcome("withheld", [], "no_safe_rewrite")
+_NOTHING_LEFT = Outcome("withheld", [], "nothing_left")
+
+
+@dataclass
+class _Draft:
+    """A post on its way. Each step passes over those that have an outcome."""
+
+    original: Post
+    post: Post  # after `own_edits`
+    own_edits: list[Edit] = field(default_factory=list)  # by the user's terms
+    sentences: list[Sentence] = field(default_factory=list)
+    best: dict[Sentence, Ranked] = field(default_factory=dict)
+    hides_harm: bool = False
+    outcome: Outcome | None = None
+
+    @property
+    def says_more(self) -> bool:
+        """Whether it has words outside its abusive sentences."""
+        inside = {word for sentence in self.sentences for word in sentence.words}
+        return any(is_wordlike(word.text) and word not in inside for word in self.post.words)
+
+
+class Cascade:
+    def __init__(
+        self, detector: Detector, stages: Sequence[Sequence[Rewriter]], ranking: Ranking, mask: bool
+    ) -> None:
+        self._detector, self._stages, self._ranking, self._mask = detector, stages, ranking, mask
+
+    def outcomes(self, posts: Sequence[Post]) -> list[Outcome]:
+        """For posts that the policy lets through."""
+        drafts = [_Draft(post, post) for post in posts]
+        self._find_sentences(drafts)
+        self._apply_terms([d for d in _open(drafts) if self._detector.terms.barred(d.post.words)])
+        self._find_sentences([draft for draft in _open(drafts) if draft.own_edits])
+        for rewriters in self._stages:
+            self._rewrite(_open(drafts), rewriters)
+        for draft in _open(drafts):
+            draft.outcome = _NOTHING_LEFT if self._is_bare_abuse(draft) else _NO_SAFE_REWRITE
+        if self._mask:
+            self._mask_the_rest([d for d in drafts if d.outcome == _NO_SAFE_REWRITE and not d.hides_harm])
+        return [draft.outcome or _NO_SAFE_REWRITE for draft in drafts]
+
+    def _find_sentences(self, drafts: list[_Draft]) -> None:
+        """Harmless sentences can hide an attack from the post's flags, so the policy sees each one alone."""
+        for draft in drafts:
+            draft.sentences = self._detector.abusive_sentences(draft.post)
+            if len(draft.sentences) > MOST_SENTENCES:
+                draft.hides_harm, draft.outcome = True, _NO_SAFE_REWRITE
+        parts = [
+            (draft, sentence.text)
+            for draft in _open(drafts)
+            for sentence in draft.sentences
+            if sentence.words != draft.original.words
+        ]
+        for (draft, _), alone in zip(parts, self._detector.posts(text for _, text in parts), strict=True):
+            if alone.decision.reason:
+                draft.hides_harm, draft.outcome = True, _NO_SAFE_REWRITE
+
+    def _apply_terms(self, drafts: list[_Draft]) -> None:
+        """The user's own wording is not ranked, but a deletion must not break its sentence."""
+        terms = self._detector.terms
+        for draft in drafts:
+            text, words = draft.post.text, draft.post.words
+            draft.own_edits, blocked = terms.replacements(text, words), terms.blocked(words)
+            is_whole = True
+            for sentence in draft.sentences:
+                if gone := {at for at, word in enumerate(sentence.words) if word in blocked}:
+                    candidate = Candidate.of(
+                        sentence, sentence.changed(deletions(sentence.words, gone)), terms
+                    )
+                    draft.own_edits += candidate.edits
+                    is_whole &= not candidate.pieces or self._ranking.marks(candidate)[GRAMMATICAL] >= 0.5
+            draft.own_edits = without_overlaps(sorted(draft.own_edits, key=lambda e: (e.start, -e.end)))
+            draft.outcome = None if is_whole else _NO_SAFE_REWRITE
+        edited = self._detector.posts(apply_edits(draft.post.text, draft.own_edits) for draft in drafts)
+        for draft, post in zip(drafts, edited, strict=True):
+            draft.post = post
+            if not verify.has_words(post):
+                draft.outcome = _NOTHING_LEFT
+            elif not verify.spares_entities(draft.original.text, draft.own_edits):
+                draft.outcome = _NO_SAFE_REWRITE
+            elif not (post.flags or draft.outcome):
+                draft.outcome = Outcome("rewritten", draft.own_edits)
+
+    def _rewrite(self, drafts: list[_Draft], rewriters: Sequence[Rewriter]) -> None:
+        found = self._ranking.best(self._candidates(drafts, rewriters))
+        ready = []
+        for draft in drafts:
+            for sentence in filter(found.__contains__, draft.sentences):
+                if (
+                    sentence not in draft.best
+                    or found[sentence].probability > draft.best[sentence].probability
+                ):
+                    draft.best[sentence] = found[sentence]
+            if len(draft.best) == len(draft.sentences) and self._is_fit(draft):
+                edits = [edit for each in draft.sentences for edit in draft.best[each].candidate.edits]
+                ready.append((draft, without_overlaps(edits)))
+        outputs = self._detector.posts(apply_edits(draft.post.text, edits) for draft, edits in ready)
+        for (draft, edits), output in zip(ready, outputs, strict=True):
+            edits = composed(draft.original.text, draft.own_edits, edits)
+            if not verify.has_words(output):
+                draft.outcome = _NOTHING_LEFT
+            elif not output.flags and verify.spares_entities(draft.original.text, edits):
+                draft.outcome = Outcome("rewritten", edits)
+            else:
+                draft.best.clear()
+
+    def _candidates(
+        self, drafts: list[_Draft], rewriters: Sequence[Rewriter]
+    ) -> dict[Sentence, list[Candidate]]:
+        sentences = [sentence for draft in drafts for sentence in draft.sentences]
+        wordings: dict[Sentence, list[str]] = {sentence: [] for sentence in sentences}
+        for rewriter in rewriters if sentences else ():
+            proposals = list(rewriter.propose(sentences))
+            if len(proposals) != len(sentences) or any(isinstance(each, str) for each in proposals):
+                raise TameezError(
+                    f"The rewriter {rewriter.name} must give a list of texts for each sentence."
+                )
+            for sentence, proposed in zip(sentences, proposals, strict=True):
+                wordings[sentence] += map(str.strip, proposed)
+        for draft in drafts:
+            for sentence in draft.sentences if draft.says_more or len(draft.sentences) > 1 else ():
+                wordings[sentence].append(_dropped(sentence))
+        terms = self._detector.terms
+        return {
+            sentence: [
+                candidate
+                for text in dict.fromkeys(texts)
+                if not verify.fault(candidate := Candidate.of(sentence, text, terms))
+            ]
+            for sentence, texts in wordings.items()
+        }
+
+    def _is_fit(self, draft: _Draft) -> bool:
+        """Every sentence must be, and one that is said again is no further risk."""
+        probabilities = {sentence.text: ranked.probability for sentence, ranked in draft.best.items()}
+        return prod(probabilities.values()) >= self._ranking.ranker.threshold
+
+    def _is_bare_abuse(self, draft: _Draft) -> bool:
+        """Such as "What an idiot!": dropping all of it would lose nothing."""
+        dropped = (Candidate.of(each, _dropped(each), self._detector.terms) for each in draft.sentences)
+        return not draft.says_more and all(self._ranking.marks(each)[FAITHFUL] >= 0.5 for each in dropped)
+
+    def _mask_the_rest(self, drafts: list[_Draft]) -> None:
+        found = masks(self._detector, [draft.original for draft in drafts])
+        for draft, edits in zip(drafts, found, strict=True):
+            if edits:
+                draft.outcome = Outcome("masked", edits)
+
+
+def _open(drafts: list[_Draft]) -> list[_Draft]:
+    return [draft for draft in drafts if draft.outcome is None]
+
+
+def _dropped(sentence: Sentence) -> str:
+    return sentence.changed(removal(sentence.words))

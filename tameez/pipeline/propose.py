@@ -1,0 +1,73 @@
+"""The third step: civil wordings for each abusive sentence. They are only proposals, and may be wrong."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Protocol, runtime_checkable
+
+from tameez.pipeline.sentence import Sentence
+from tameez.runtime.normalizer import Normalizer
+from tameez.text.changes import Change, changes, deletions
+from tameez.text.pieces import all_pieces, is_wordlike
+from tameez.text.view import SOMEONE
+
+BEAM_WIDTH = 8
+LEAST_LOG_LIKELIHOOD = -7.0
+LEAST_WORD_SCORE = 0.1  # outside a span, for a word to be worth changing
+
+
+@runtime_checkable
+class Rewriter(Protocol):
+    @property
+    def name(self) -> str:
+        """It goes in a run's summary, and a run resumes only with the same name."""
+
+    def propose(self, sentences: Sequence[Sentence], /) -> Iterable[Iterable[str]]:
+        """For each sentence in turn, any number of wordings to put in place of its `text`."""
+
+
+class NormalizerRewriter:
+    """The beam of the Bi-GRU, or of any trained normalizer."""
+
+    name = "normalizer"
+
+    def __init__(self, normalizer: Normalizer) -> None:
+        self._normalizer = normalizer
+
+    def propose(self, sentences: Sequence[Sentence]) -> list[list[str]]:
+        return [list(self._wordings(sentence)) for sentence in sentences]
+
+    def _wordings(self, sentence: Sentence) -> Iterator[str]:
+        source = all_pieces(sentence.words)
+        for output, _ in self._normalizer.candidates(source, BEAM_WIDTH, least=LEAST_LOG_LIKELIHOOD):
+            # Dropping any word at all can tip a borderline score, so each change must remove an offence.
+            found = [each for each in changes(sentence.words, output) if _offends(sentence, each)]
+            added = {piece for each in found for piece in each.added if is_wordlike(piece)}
+            if found and added.difference(source) <= self._normalizer.words:  # others are misspelt
+                yield sentence.changed(found)
+
+
+class DeletingRewriter:
+    """Deletes the abusive words: alone, with the word before them, or with their whole clause."""
+
+    name = "deletion"
+
+    def propose(self, sentences: Sequence[Sentence]) -> list[list[str]]:
+        return [
+            [sentence.changed(deletions(sentence.words, gone)) for gone in self._choices(sentence)]
+            for sentence in sentences
+        ]
+
+    def _choices(self, sentence: Sentence) -> list[set[int]]:
+        words = sentence.words
+        plain = {at for at, word in enumerate(words) if is_wordlike(word.text)}
+        abusive = {at for at, is_abusive in enumerate(sentence.is_abusive) if is_abusive}
+        abusive -= {at for at, word in enumerate(words) if word.text in (SOMEONE, ",")}
+        runs = [set(run) for is_plain, run in groupby(range(len(words)), plain.__contains__) if is_plain]
+        clauses = set().union(*(run for run in runs if run & abusive))
+        choices = [abusive, abusive | ({at - 1 for at in abusive} & plain), abusive | clauses]
+        return [gone for at, gone in enumerate(choices) if plain - gone and gone not in choices[:at]]
+
+
+def _offends(sentence: Sentence, change: Change) -> bool:
+    part = slice(change.start, change.end)
+    return any(sentence.is_abusive[part]) or max(sentence.scores[part], default=0) >= LEAST_WORD_SCORE
