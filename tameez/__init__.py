@@ -18,6 +18,7 @@ _HOMES = {
     "Result": "pipeline.result",
     "ChatRewriter": "pipeline.chat",
     "Edit": "text.edits",
+    "Span": "text.spans",
     "run_dump": "batch.files",
     "Options": "batch.options",
     "apply_reviews": "review.applying",
@@ -44,8 +45,11 @@ _HOMES = {
     "train_memes": "multimodal.learning.training",
     "evaluate_memes": "benchmark.memes.evaluation",
 }
-_NEED_EXTRAS = ("classify", "normalize", "multimodal", "benchmark")
+_NEED_EXTRAS = ("classify", "normalize", "multimodal", "benchmark", "corpora")
 _EXTRAS = {
+    "load_posts": "corpora",
+    "load_pairs": "corpora",
+    "load_memes": "corpora",
     "MemeJudge": "memes",
     "Ocr": "memes",
     "train_memes": "train-memes",

@@ -29,10 +29,15 @@ from tameez.errors import TameezError
 # What a shell reports for a program that Ctrl-C or a closed pipe ended.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
+_TEXT_COLUMN = "--text-column"
 
 
 class _Commands(TyperGroup):
     """Ends a command that the user or the machine stopped with one line, not a traceback."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        _refuse_second_text_column(self, args)
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
         try:
@@ -51,6 +56,15 @@ class _Commands(TyperGroup):
             where = f"{error.filename}: " if error.filename else ""
             _report(f"Error: {where}{error.strerror or error}.", error)
             raise typer.Exit(1) from None
+
+
+def _refuse_second_text_column(command: Any, words: list[str]) -> None:
+    """Where a command takes one, the parser would keep the last and drop the others in silence."""
+    for word in words:
+        command = getattr(command, "commands", {}).get(word, command)
+    takes_one = any(_TEXT_COLUMN in each.opts and not each.multiple for each in command.params)
+    if takes_one and sum(word.partition("=")[0] == _TEXT_COLUMN for word in words) > 1:
+        raise TameezError(f"This command takes one {_TEXT_COLUMN}. Run it once for each column.")
 
 
 def _report(message: str, error: BaseException) -> None:

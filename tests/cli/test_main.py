@@ -46,3 +46,9 @@ def test_help_loads_no_heavy_library():
 def test_an_unknown_split_is_refused_with_the_known_ones():
     result = CliRunner().invoke(app, ["evaluate", "classifier", "olid", "--split", "validation"])
     assert result.exit_code == 2 and "dev" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["evaluate classifier", "corpora prepare", "memes"])
+def test_a_command_that_reads_one_text_column_refuses_two(command):
+    result = CliRunner().invoke(app, [*command.split(), "a.csv", "--text-column", "a", "--text-column=b"])
+    assert result.exit_code == 1 and "takes one --text-column" in result.stderr

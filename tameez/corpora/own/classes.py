@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import regex
 
-from recipes.labels import rude_kinds
 from tameez.corpora.datasets import FEWEST_OF_A_CLASS
 from tameez.corpora.prepare.cells import MAX_CLASSES, label_in
 from tameez.dumps.columns import listed, plain_name, quoted
 from tameez.errors import TameezError
+from tameez.text import lexicon
+from tameez.text.view import normalised
 
 # Names are matched as `plain_name` spells them.
 GENERIC_NAME = regex.compile(
@@ -156,7 +157,8 @@ def _is_ruder_than_another(classes: Classes, candidate: str) -> bool:
 
 def rude_share(texts: Sequence[str]) -> float:
     sample = texts[:_POSTS_SAMPLED]
-    return sum(bool(rude_kinds(text[:1000])) for text in sample) / max(len(sample), 1)
+    rude = sum(any(map(lexicon.is_rude, normalised(text[:1000]).split())) for text in sample)
+    return rude / max(len(sample), 1)
 
 
 def _targets(values: Sequence[str | None], positive: str) -> list[float]:

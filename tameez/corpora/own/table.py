@@ -14,6 +14,7 @@ from tameez.dumps.post import LONGEST_POST, Post
 from tameez.dumps.reading import Dump
 from tameez.dumps.writers.values import whole_characters
 from tameez.errors import TameezError
+from tameez.text.escapes import unescaped
 from tameez.text.view import normalised
 
 _FIRST_NAME = re.compile(r'"?([\w -]{1,40})"?[,;\t]')
@@ -106,7 +107,7 @@ def _read(path: Path, text_column: str | None) -> OwnTable:
 
 
 def text_in(cell: object) -> str:
-    return "" if cell is None or cell != cell else whole_characters(str(cell)).strip()
+    return "" if cell is None or cell != cell else whole_characters(unescaped(str(cell))).strip()
 
 
 def flaw_of(text: str) -> Reason | None:

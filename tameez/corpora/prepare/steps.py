@@ -21,6 +21,7 @@ from tameez.dumps.reading import Dump
 from tameez.dumps.writers.delimited import without_guard
 from tameez.errors import TameezError
 from tameez.text.cleaning import Preset, clean
+from tameez.text.escapes import unescaped
 from tameez.text.scripts import script_of
 
 LABEL_NAMES = ("label", "labels", "class", "score", "hate_score")
@@ -91,7 +92,7 @@ def prepare_corpus(
 
 def _cleaned(dump: Dump, preset: Preset, progress: Callable[[int], None]) -> Iterator[tuple[Post, Row]]:
     for position, post in enumerate(dump):
-        text = post.text or ""
+        text = unescaped(post.text or "")
         row = Row(post.id or str(position), post.source, text, script_of(text[:LONGEST_POST]))
         if post.problem:
             row.dropped = "unreadable"

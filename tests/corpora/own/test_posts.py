@@ -162,3 +162,9 @@ def test_naming_the_labels_shows_the_header(table, texts):
 def test_a_class_given_for_a_column_makes_no_header(table, texts):
     with pytest.raises(TameezError, match="no column 'hate'"):
         load_posts(table({1: texts, 2: ["hate", "ok"]}, header=False), label_columns="hate")
+
+
+def test_escaped_posts_are_learnt_as_they_were_typed(table, texts):
+    typed = [f"{text} बहुत अच्छा" for text in texts]
+    saved = table({"text": [str(text.encode()) for text in typed], "label": [1, 0]})
+    assert sorted(load_posts(saved).table["text"]) == sorted(typed)
