@@ -27,11 +27,11 @@ class PublicCorpora:
         table = self._table(name)
         rows = table[table["split"] == split]
         for later in SPLITS[SPLITS.index(split) + 1 :]:
-            rows = rows[~rows["fingerprint"].isin(self._held_out[later] | _fingerprints(table, later))]
+            rows = rows[~_among(rows["fingerprint"], self._held_out[later] | _fingerprints(table, later))]
         return rows.reset_index(drop=True)
 
     def is_held_out(self, texts: pd.Series) -> pd.Series:
-        return texts.map(fingerprint).isin(self._held_out["test"] | self._held_out["dev"])
+        return _among(texts.map(fingerprint), self._held_out["test"] | self._held_out["dev"])
 
     def shared_tables(self) -> list[str]:
         """Those whose dev and test texts are held out of all the others."""
@@ -62,6 +62,11 @@ class PublicCorpora:
         if name not in self._tables:
             self._tables[name] = self.read(name)
         return self._tables[name]
+
+
+def _among(texts: pd.Series, known: set[str]) -> pd.Series:
+    """`isin` on Arrow strings converts every member of the set, which takes seconds."""
+    return pd.Series([text in known for text in texts.tolist()], texts.index, dtype=bool)
 
 
 def _fingerprints(table: pd.DataFrame, split: str) -> set[str]:
