@@ -1,4 +1,4 @@
-"""Model-written edits of real training posts. The package holds only the corpus, the row and the edit."""
+"""Model-written edits of real training posts. The repository holds only the corpus, the row and the edit."""
 
 import zlib
 from collections.abc import Iterator
@@ -12,19 +12,28 @@ from tameez.text.edits import Edit, apply_edits, edited_part
 from tameez.text.sentences import sentences
 from tameez.text.view import view
 
-EDITED = {"written-edits-en": "edits-en.tsv", "written-edits-hi": "edits-hi.tsv"}
+# A post's rows in a later file replace those in an earlier one. The second round rephrases more.
+EDITED = {
+    "written-edits-en": ["edits-en.tsv"],
+    "written-edits-hi": ["edits-hi.tsv"],
+    "written-edits-en-2": ["edits-en.tsv", "edits-en-2.tsv"],
+    "written-edits-hi-2": ["edits-hi.tsv", "edits-hi-2.tsv"],
+}
 
 
 def edited_posts(name: str, corpora: PublicCorpora) -> pd.DataFrame:
     """`text`, `split`, a `verdict`, and `edits` and `civil` where the verdict is "rewrite".
 
-    Other verdicts: threat, hate, sexual, abuse (and nothing else) and civil. All are training posts of
-    their corpora, and the dev split is carved from those.
+    Other verdicts: threat, hate, sexual, abuse (and nothing else) and civil. A post has a row for each of
+    its rewrites. All are training posts of their corpora, and the dev split is carved from those.
     """
+    written = pd.concat(written_table(file).assign(round=at) for at, file in enumerate(EDITED[name]))
+    written = written[written["round"] == written.groupby(["corpus", "row"])["round"].transform("max")]
+    written = written.assign(variant=written.groupby(["corpus", "row"]).cumcount())
     parts = []
-    for corpus, rows in written_table(EDITED[name]).groupby("corpus"):
+    for corpus, rows in written.groupby("corpus"):
         parts.append(rows.merge(corpora.rows(str(corpus), "train")[["row", "text", "fingerprint"]], on="row"))
-    table = pd.concat(parts, ignore_index=True).drop_duplicates("fingerprint")
+    table = pd.concat(parts, ignore_index=True).drop_duplicates(["fingerprint", "variant"])
     table["edits"] = table["edits"].map(_parsed)
     table["civil"] = [
         apply_edits(text, edits) if edits else None for text, edits in table[["text", "edits"]].to_numpy()

@@ -1,42 +1,26 @@
-"""The passes that make the bundled normalizer. Each is skipped if its folder in `runs` is finished."""
+"""The pass that makes the bundled normalizer. It is skipped if its folder in `runs` is finished."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from recipes.generators.synthetic_pairs import pair_mixture
 from recipes.mixture import labelled_mixture
+from recipes.released import released_model
 from recipes.tables import SETTINGS, TrainingCorpora
 from tameez import NormalizerRecipe, read_recipe, train_normalizer
-from tameez.corpora.public import GOLD
 from tameez.runtime.folder import CONFIG, copy_model
 
-WHOLE_SENTENCES = """
-    goemotions phinc uli-en uli-hi trac1-en trac1-hi written-edits-en written-edits-hi written-rewrites
-""".split()
+# These give labelled posts, for the cycle losses and for fluency. The recipe's other tables give pairs.
+POSTS = ("uli-en", "uli-hi", "bullyexplain", "goemotions", "phinc", "trac1-hi", "macd-hi")
+_MOST_POSTS = 9000  # of each
 
 
 def rebuild_normalizer(runs: Path, corpora: TrainingCorpora, classifier: Path, target: Path) -> None:
-    model = _trained("normalizer", runs, corpora, classifier)
-    model = _trained("normalizer-edits", runs, corpora, classifier, model, WHOLE_SENTENCES)
-    copy_model(_trained("normalizer-cycle", runs, corpora, classifier, model), target)
-
-
-def _trained(
-    name: str,
-    runs: Path,
-    corpora: TrainingCorpora,
-    classifier: Path,
-    start: Path | None = None,
-    also_posts_of: Sequence[str] = (),
-) -> Path:
-    """The recipe names the tables: a labelled corpus gives posts, and any other gives pairs."""
-    if not (runs / name / CONFIG).exists():
-        recipe = read_recipe(SETTINGS / f"{name}.toml", NormalizerRecipe)
+    folder = runs / "normalizer"
+    if not (folder / CONFIG).exists():
+        recipe = read_recipe(SETTINGS / "normalizer.toml", NormalizerRecipe)
         names = recipe.schedule.rows_per_epoch
-        pairs = pair_mixture([each for each in names if each not in GOLD], corpora)
-        labelled = [*also_posts_of, *(each for each in names if each in GOLD)]
-        posts = labelled_mixture(labelled, corpora).merged() if labelled else None
-        train_normalizer(
-            runs / name, recipe, pairs=pairs, posts=posts, classifier=classifier, start_from=start
-        )
-    return runs / name
+        pairs = pair_mixture([name for name in names if name not in POSTS], corpora)
+        posts = labelled_mixture(POSTS, corpora, dict.fromkeys(POSTS, _MOST_POSTS)).merged()
+        start = released_model("normalizer", runs)
+        train_normalizer(folder, recipe, pairs=pairs, posts=posts, classifier=classifier, start_from=start)
+    copy_model(folder, target)
