@@ -36,6 +36,9 @@ _HOMES = {
     "train_normalizer": "normalize.training",
     "evaluate_classifier": "benchmark.evaluation",
     "evaluate_normalizer": "benchmark.evaluation",
+    "evaluate_outputs": "benchmark.evaluation",
+    "benchmark_classifiers": "benchmark.api",
+    "benchmark_normalizers": "benchmark.api",
     "MemeJudge": "multimodal.judge",
     "Ocr": "multimodal.ocr.reader",
     "load_memes": "corpora.memes.loading",
@@ -44,6 +47,7 @@ _HOMES = {
     "ConstantinRecipe": "multimodal.models.recipes",
     "train_memes": "multimodal.learning.training",
     "evaluate_memes": "benchmark.memes.evaluation",
+    "benchmark_memes": "benchmark.memes.suite",
 }
 _NEED_EXTRAS = ("classify", "normalize", "multimodal", "benchmark", "corpora")
 _EXTRAS = {
@@ -54,6 +58,7 @@ _EXTRAS = {
     "Ocr": "memes",
     "train_memes": "train-memes",
     "evaluate_memes": "train-memes",
+    "benchmark_memes": "train-memes",
 }
 
 __all__ = [

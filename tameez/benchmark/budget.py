@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from tameez.classify.recipe import ClassifierRecipe
 from tameez.corpora.datasets import Dataset
+from tameez.errors import TameezError
 from tameez.normalize.recipe import LossWeights, NormalizerRecipe
 from tameez.runtime.config import Architecture
 from tameez.training.recipes import Count, Schedule, Settings
@@ -57,6 +58,12 @@ def quick(budget: Budget) -> Budget:
         cycled_posts=400,
         most_rows={"train": 800, "dev": 100, "test": 150},
     )
+
+
+def seed_count(seeds: int | None, is_quick: bool) -> int:
+    if seeds is not None and seeds < 1:
+        raise TameezError("A benchmark needs at least one seed.")
+    return seeds or (1 if is_quick else 3)
 
 
 def within(budget: Budget, data: Data) -> Data:

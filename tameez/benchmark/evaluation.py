@@ -1,7 +1,7 @@
 """Measuring one model on one dataset."""
 
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,17 +11,21 @@ import pandas as pd
 from tqdm import tqdm
 
 from tameez.benchmark.judges import JudgeChoice, Judges, mostly_hindi
+from tameez.benchmark.outputs import given_outputs
 from tameez.benchmark.rewriters import posts_to_rewrite, raw_rewriter, rewritten
 from tameez.corpora.datasets import Labelled, Pairs
 from tameez.corpora.public import judge_posts
 from tameez.corpora.splits import PublicCorpora
 from tameez.errors import TameezError
 from tameez.metrics.classification import classification_figures
+from tameez.metrics.intervals import paired_test
+from tameez.metrics.rewriting import Formula, Rewrite, RewritingScores
 from tameez.pipeline.detoxifier import Detoxifier
 from tameez.runtime.folder import ModelFolder
 from tameez.training.seen import count_seen
 
 ANY_FLAG = "any flag"
+OURS = "tameez"
 
 
 @dataclass(frozen=True)
@@ -78,20 +82,71 @@ def evaluate_normalizer(
     sta_judge: Path | str | None = None,
     similarity_judge: str | None = None,
     corpora: Path | None = None,
+    formula: Formula = "tameez",
 ) -> Evaluation:
     """Rewrites of the split's rude posts: by the whole pipeline or, with `raw`, by the normalizer alone."""
-    detoxifier = detoxifier or Detoxifier()
+    return evaluate_outputs(
+        data,
+        (),
+        detoxifier or Detoxifier(),
+        split=split,
+        raw=raw,
+        sta_judge=sta_judge,
+        similarity_judge=similarity_judge,
+        corpora=corpora,
+        formula=formula,
+    )[OURS]
+
+
+def evaluate_outputs(
+    data: Pairs | Labelled,
+    outputs: Sequence[Path | str] | Path | str,
+    detoxifier: Detoxifier | None = None,
+    *,
+    ids: Mapping[str, str] | None = None,
+    split: str = "test",
+    raw: bool = False,
+    sta_judge: Path | str | None = None,
+    similarity_judge: str | None = None,
+    corpora: Path | None = None,
+    formula: Formula = "tameez",
+) -> dict[str, Evaluation]:
+    """Files of outputs by name, after `detoxifier`'s own if there is one. Each is tested against the first.
+
+    `ids` maps each id to its post, for files that have no text.
+    """
+    choice = JudgeChoice(sta_judge, similarity_judge, formula, corpora)
     cases = posts_to_rewrite(data, split)
-    normalizer = detoxifier._normalizer
-    _warn_if_seen(normalizer.folder, [case.text for case in cases], split)
-    judges = judges_for(data, split, JudgeChoice(sta_judge, similarity_judge), corpora)
-    judges.refuse_own_work(
-        normalizer.folder.config.made_from.get("classifier"),
-        None if raw else detoxifier.describe()["classifier"]["digest"],
-    )
-    rewriter: Callable = raw_rewriter(normalizer) if raw else lambda text: detoxifier.detox(text).output
-    rewrites = rewritten(tqdm(cases, disable=None, leave=False), rewriter, raw=raw)
-    scores = judges.scores(rewrites)
+    texts = [case.text for case in cases]
+    files = given_outputs(outputs, data, texts, ids, taken=[OURS] if detoxifier else [])
+    if not (files or detoxifier):
+        raise TameezError("There is nothing to score. Give a file of outputs.")
+    if detoxifier:
+        _warn_if_seen(detoxifier._normalizer.folder, texts, split)
+    judges = judges_for(data, split, choice)
+    systems = {}
+    if detoxifier:
+        normalizer = detoxifier._normalizer
+        judges.refuse_own_work(
+            normalizer.folder.config.made_from.get("classifier"),
+            None if raw else detoxifier.describe()["classifier"]["digest"],
+        )
+        rewriter: Callable = raw_rewriter(normalizer) if raw else lambda text: detoxifier.detox(text).output
+        in_view = raw and not choice.is_textdetox
+        systems[OURS] = rewritten(tqdm(cases, disable=None, leave=False), rewriter, raw=in_view)
+    systems |= {name: rewritten(cases, file.by_text.get, raw=False) for name, file in files.items()}
+
+    scores = {name: judges.scores(rewrites) for name, rewrites in systems.items()}
+    first, *others = scores
+    for name, file in files.items():
+        scores[name].figures["missing"] = file.missing(texts)
+    for name in others:
+        test = paired_test(scores[name].mean_of_rows, scores[first].mean_of_rows, len(cases))
+        scores[name].figures["paired_test"] = {"against": first} | test
+    return {name: _evaluation(systems[name], scores[name]) for name in systems}
+
+
+def _evaluation(rewrites: list[Rewrite], scores: RewritingScores) -> Evaluation:
     records = [
         {"text": each.text, "output": each.output, "references": each.references, "score": round(score, 4)}
         for each, score in zip(rewrites, scores.by_post.tolist(), strict=True)
@@ -110,13 +165,11 @@ def _warn_if_seen(model: ModelFolder, texts: Collection[str], split: str) -> Non
         )
 
 
-def judges_for(
-    data: Pairs | Labelled, split: str, choice: JudgeChoice, corpora: Path | None = None
-) -> Judges:
+def judges_for(data: Pairs | Labelled, split: str, choice: JudgeChoice) -> Judges:
     def posts_to_train_on() -> Labelled:
         if data.training_rows():
             return data.as_posts() if isinstance(data, Pairs) else data
-        return judge_posts(PublicCorpora(corpora), in_hindi=mostly_hindi(texts))
+        return judge_posts(PublicCorpora(choice.corpora), in_hindi=mostly_hindi(texts))
 
     texts = data.split(split)["text"].tolist()
     return Judges(texts, isinstance(data, Pairs), posts_to_train_on, choice)

@@ -21,6 +21,10 @@ class Given(Generic[Model]):
     seen_posts: int | None  # as `count_seen` gives it
 
 
+def row_name(name: str) -> str:
+    return _MARKUP.sub("_", name)[:60]
+
+
 def given_models(
     paths: Sequence[Path], load: Callable[[Path], Model], test_texts: Collection[str]
 ) -> dict[str, Given[Model]]:
@@ -28,7 +32,7 @@ def given_models(
     rows = {}
     for path in paths:
         model = load(path)
-        name = f"{_MARKUP.sub('_', model.folder.name)[:40]} ({model.folder.digest[:8]})"
+        name = f"{row_name(model.folder.name)} ({model.folder.digest[:8]})"
         rows[name] = Given(model, count_seen(path, test_texts))
     return rows
 

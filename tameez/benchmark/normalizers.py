@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from tameez.benchmark.evaluation import judges_for
 from tameez.benchmark.judges import JudgeChoice, Judges
+from tameez.benchmark.outputs import Outputs
 from tameez.benchmark.rewriters import (
     Rewriter,
     as_read,
@@ -21,6 +22,7 @@ from tameez.benchmark.rewriters import (
 )
 from tameez.benchmark.runs import Job, Outcome, RunFolder
 from tameez.corpora.datasets import Labelled, Pairs
+from tameez.metrics.rewriting import Rewrite
 from tameez.normalize.recipe import NormalizerRecipe
 from tameez.normalize.training import train_normalizer
 from tameez.runtime.config import Cell, ClassifierConfig
@@ -78,19 +80,20 @@ class Contender:
 
 
 class NormalizerBench:
-    """Scores raw outputs on the rude test posts of `data`."""
+    """Scores raw outputs, and those in files, on the rude test posts of `data`."""
 
     def __init__(self, folder: RunFolder, data: Pairs | Labelled, choice: JudgeChoice) -> None:
         self._folder, self._data, self._choice = folder, data, choice
         self._cases = posts_to_rewrite(data, "test")
-        self._settings = [data.digest(), str(choice.classifier), choice.similarity]
+        self._settings = [data.digest(), *choice.settings()]
 
     @cached_property
     def _judges(self) -> Judges:
         return judges_for(self._data, "test", self._choice)
 
     def reference_jobs(self) -> list[Job]:
-        rows = {"copy the input": as_read, "delete listed words": without_listed_words}
+        copy: Rewriter = str if self._choice.is_textdetox else as_read
+        rows = {"copy the input": copy, "delete listed words": without_listed_words}
         return [
             Job(model, 1, self._settings, partial(self._outcome, rewriter))
             for model, rewriter in rows.items()
@@ -110,6 +113,14 @@ class NormalizerBench:
             return self._outcome(raw_rewriter(normalizer))
 
         return Job(model, 1, [*self._settings, normalizer.folder.digest], score)
+
+    def outputs_job(self, model: str, outputs: Outputs) -> Job:
+        def score() -> Outcome:
+            figures, by_post = self._scored(rewritten(self._cases, outputs.by_text.get, raw=False))
+            return figures | {"missing": outputs.missing(self.test_texts())}, by_post
+
+        # Stored by content, so that a file that has changed is scored again.
+        return Job(model, 1, [*self._settings, outputs.digest], score, f"outputs {outputs.digest[:12]}")
 
     def test_texts(self) -> list[str]:
         return [case.text for case in self._cases]
@@ -134,10 +145,13 @@ class NormalizerBench:
         return self._outcome(raw_rewriter(Normalizer(folder)), folder / "outputs.jsonl")
 
     def _outcome(self, rewriter: Rewriter, outputs: Path | None = None) -> Outcome:
-        rewrites = rewritten(self._cases, rewriter, raw=True)
+        rewrites = rewritten(self._cases, rewriter, raw=not self._choice.is_textdetox)
         if outputs:
             outputs.write_text(
                 "".join(json.dumps(asdict(each)) + "\n" for each in rewrites), encoding="utf-8"
             )
+        return self._scored(rewrites)
+
+    def _scored(self, rewrites: list[Rewrite]) -> Outcome:
         scores = self._judges.scores(rewrites)
         return scores.figures, scores.by_post.astype(float).round(3).tolist()

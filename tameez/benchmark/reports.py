@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from tameez.benchmark.evaluation import Evaluation
-from tameez.benchmark.tables import COLUMNS, grid, judge_notes
+from tameez.benchmark.tables import COLUMNS, fit_notes, grid, judge_notes, missing_note
 
 
 def classifier_report(evaluations: Mapping[str, Evaluation], worst: int) -> str:
@@ -44,10 +44,19 @@ def normalizer_report(evaluations: Mapping[str, Evaluation], worst: int) -> str:
             if name in figures["intervals"]
         ]
         signatures = [
-            f"{COLUMNS[name].title}: {signature}" for name, signature in figures["signatures"].items()
+            f"{COLUMNS[name].title}: {signature}"
+            for name, signature in figures["signatures"].items()
+            if name != "j"  # among the judges' notes
         ]
+        notes = [missing_note(source, figures)] if figures.get("missing") else []
+        if test := figures.get("paired_test"):
+            low, high = test["interval"]
+            notes.append(
+                f"{'J' if 'j' in figures else 'STA × SIM'} against {test['against']}: "
+                f"{test['difference']:+.3f} (95% from {low:+.3f} to {high:+.3f}), p = {test['p_value']:.3f}."
+            )
         parts.append(grid([f"{source}, {figures['posts']:,} posts", "figure", "95% from", "to"], rows))
-        parts.append("\n".join([*judge_notes(figures), *signatures, ""]))
+        parts.append("\n".join([*notes, *judge_notes(figures), *signatures, *fit_notes([figures]), ""]))
         for post in evaluation.worst(worst):
             parts.append(f"{post['score']:.2f}  {post['text']}\n   -> {post['output'] or '(withheld)'}\n")
     return "\n".join(parts).rstrip()

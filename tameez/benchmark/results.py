@@ -1,4 +1,4 @@
-"""From runs to a benchmark's results.json, results.md and results.png."""
+"""From runs to a benchmark's results.json, results.md, results.tex and results.png."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from tameez.benchmark.latex import latex_tables
 from tameez.benchmark.runs import FORMAT_VERSION, Run
-from tameez.benchmark.tables import COLUMNS, markdown_table
+from tameez.benchmark.tables import COLUMNS, markdown_table, tables_of
 from tameez.metrics.intervals import Statistic, paired_test
+from tameez.metrics.rewriting import j_signature
 
 
 def summarised(runs: Sequence[Run], ours: str, statistic: Callable[[np.ndarray], Statistic]) -> list[dict]:
@@ -25,15 +27,26 @@ def summarised(runs: Sequence[Run], ours: str, statistic: Callable[[np.ndarray],
     }
     rows = []
     for model, seeds in by_model.items():
-        values = {name: [run.figures[name] for run in seeds] for name in COLUMNS if name in seeds[0].figures}
+        names = [name for name in COLUMNS if all(name in run.figures for run in seeds)]
+        values = {name: [run.figures[name] for run in seeds] for name in names}
         row: dict = {"model": model, "format_version": FORMAT_VERSION, "seeds": [run.seed for run in seeds]}
         row |= {name: float(np.mean(each)) for name, each in values.items()}
         row["spread"] = {name: float(np.std(each, ddof=1)) for name, each in values.items() if len(each) > 1}
         row |= {
             name: seeds[0].figures[name]
-            for name in ("posts", "judges", "signatures")
+            for name in (
+                "posts",
+                "judges",
+                "signatures",
+                "missing",
+                *(["intervals"] if len(seeds) == 1 else []),
+            )
             if name in seeds[0].figures
         }
+        if "j" in row:  # older runs have the judges, but no signature
+            row["signatures"] = row["signatures"] | {"j": j_signature(row["judges"])}
+        if "fit" in row:  # the bundled models may have changed between seeds
+            row["fit_judges"] = sorted({run.figures["judges"]["fit"] for run in seeds})
         if ours in statistics and model != ours:
             test = paired_test(statistics[model], statistics[ours], len(seeds[0].by_post))
             row["paired_test"] = {"against": ours} | test
@@ -43,8 +56,8 @@ def summarised(runs: Sequence[Run], ours: str, statistic: Callable[[np.ndarray],
 
 def write_results(folder: Path, rows: list[dict], headline: str, notes: Sequence[str] = ()) -> None:
     (folder / "results.json").write_text(json.dumps(rows, indent=1) + "\n", encoding="utf-8")
-    text = markdown_table(rows) + "".join(f"{note}\n" for note in notes)
-    (folder / "results.md").write_text(text, encoding="utf-8")
+    (folder / "results.md").write_text(markdown_table(rows, notes), encoding="utf-8")
+    (folder / "results.tex").write_text(latex_tables(tables_of(rows, notes)), encoding="utf-8")
     plotted = [headline, *(name for name in ("accuracy", "sta", "j") if name in rows[0])]
     labels = [row["model"] + (", saw test posts" if row.get("seen_posts") else "") for row in rows]
     figure = Figure(figsize=(3 + 3 * len(plotted), 1 + 0.35 * len(rows)), layout="constrained")

@@ -1,5 +1,6 @@
 """A benchmark's folder: one small file for each finished run, so that nothing is done twice."""
 
+import logging
 import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,7 @@ from tameez.training.folders import CHECKPOINT
 from tameez.training.identity import as_stored, same_settings
 
 FORMAT_VERSION = 1
+_log = logging.getLogger(__name__)
 
 Outcome = tuple[dict[str, Any], list[float]]  # figures, and a number for each test post for paired tests
 
@@ -36,10 +38,11 @@ class Job:
     seed: int
     settings: object  # JSON values: all that decides the outcome
     do: Callable[[], Outcome]
+    key: str | None = None  # names the run's file, in place of `model`
 
 
 class RunFolder:
-    def __init__(self, path: Path, report: Callable[[str], None]) -> None:
+    def __init__(self, path: Path, report: Callable[[str], None] = _log.info) -> None:
         self.path, self._report = path, report
         self._running: tuple[str, int] | None = None
         for name in ("runs", "models"):
@@ -51,7 +54,7 @@ class RunFolder:
         for waits in (False, True):
             for job in jobs:
                 try:
-                    with self._lock(f"{_name(job.model, job.seed)}.run").acquire(blocking=waits):
+                    with self._lock(f"{_name(job.key or job.model, job.seed)}.run").acquire(blocking=waits):
                         self._do(job)
                 except Timeout:
                     continue
@@ -117,7 +120,7 @@ class RunFolder:
         return msgspec.structs.replace(run, model=job.model)  # names that differ only in signs share a file
 
     def _file(self, job: Job) -> Path:
-        return self.path / "runs" / f"{_name(job.model, job.seed)}.json"
+        return self.path / "runs" / f"{_name(job.key or job.model, job.seed)}.json"
 
     def _lock(self, name: str) -> FileLock:
         return FileLock(self.path / "models" / f"{name}.lock")

@@ -1,6 +1,6 @@
 """The two benchmarks, from data to tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,8 +14,10 @@ from tameez.benchmark.classifiers import ClassifierBench
 from tameez.benchmark.given import given_models, with_seen_posts
 from tameez.benchmark.judges import JudgeChoice
 from tameez.benchmark.normalizers import Contender, NormalizerBench
+from tameez.benchmark.outputs import given_outputs
 from tameez.benchmark.results import summarised, write_results
-from tameez.benchmark.runs import RunFolder
+from tameez.benchmark.rewriters import posts_to_rewrite
+from tameez.benchmark.runs import Job, RunFolder
 from tameez.corpora.datasets import Labelled, Pairs
 from tameez.errors import TameezError
 from tameez.metrics.classification import macro_f1
@@ -36,13 +38,15 @@ class Plan:
     models: Sequence[str]
     given: Sequence[Path]  # trained models, each for one more row
     judges: JudgeChoice
-    report: Callable[[str], None]
+    outputs: Sequence[Path | str] | Path | str = ()  # other systems' files, each for one more row
+    ids: Mapping[str, str] | None = None  # the post that each id in those files stands for
+    given_only: bool = False  # train no row
 
 
-def benchmark_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled: bool = False) -> list[dict]:
+def run_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled: bool = False) -> list[dict]:
     """With `coupled`, each classifier's first seed also trains a Bi-GRU + attention by cycle losses."""
     posts = _with_every_split(within(plan.budget, posts.merged()))
-    runs = RunFolder(folder, plan.report)
+    runs = RunFolder(folder)
     bench = ClassifierBench(runs, posts, repeating(plan.budget.classifier, posts))
     models = _chosen(bench.recipes(), plan.models)
     given = given_models(plan.given, Classifier, posts.split("test")["text"].tolist())
@@ -72,16 +76,38 @@ def benchmark_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled:
     return rows
 
 
-def benchmark_normalizers(
+def run_normalizers(
     data: Pairs | Labelled, folder: Path, plan: Plan, *, ablation: bool = False
 ) -> list[dict]:
+    """The paired test is against ours or, where that is not trained, against the first given row."""
+    sample = within(plan.budget, data)
+    runs = RunFolder(folder)
+    bench = NormalizerBench(runs, sample if plan.given_only else _with_every_split(sample), plan.judges)
+    references = bench.reference_jobs()
+    trained = [] if plan.given_only else _training_jobs(sample, runs, bench, plan, ablation)
+    given = given_models(plan.given, Normalizer, bench.test_texts())
+    taken = {*given, *(job.model for job in references + trained)}
+    texts = [case.text for case in posts_to_rewrite(data, "test")]
+    files = given_outputs(plan.outputs, data, texts, plan.ids, taken)
+    jobs = [bench.outputs_job(model, outputs) for model, outputs in files.items()]
+    jobs += [bench.given_job(model, each.model) for model, each in given.items()]
+
+    finished = runs.complete(references + jobs + trained)
+    against = jobs[0].model if jobs and normalizers.OURS not in taken else normalizers.OURS
+    rows = summarised(finished, against, lambda scores: lambda drawn: float(scores[:, drawn].mean()))
+    rows = with_seen_posts(rows, given)
+    write_results(folder, rows, "bleu" if isinstance(data, Pairs) else "self_bleu")
+    return rows
+
+
+def _training_jobs(
+    data: Pairs | Labelled, runs: RunFolder, bench: NormalizerBench, plan: Plan, ablation: bool
+) -> list[Job]:
     """On pairs, the rows learn from the pairs. On labelled posts, they learn from the cycle losses alone."""
-    data = _with_every_split(within(plan.budget, data))
     pairs = data if isinstance(data, Pairs) else None
     posts = (data.as_posts() if isinstance(data, Pairs) else data).merged()
     if ablation and not pairs:
         raise TameezError("--ablation adds the cycle losses to pairs, so it needs a corpus of rewrite pairs.")
-    runs = RunFolder(folder, plan.report)
     # One classifier, trained here on the training split, gives every row its vocabulary and its verdicts.
     teacher = ClassifierBench(runs, posts, repeating(plan.budget.classifier, posts))
 
@@ -94,11 +120,8 @@ def benchmark_normalizers(
         model: contender(recipe, cycles=not pairs)
         for model, recipe in normalizers.architectures(budget).items()
     }
-    bench = NormalizerBench(runs, data, plan.judges)
     chosen = _chosen(contenders, plan.models)
-    given = given_models(plan.given, Normalizer, bench.test_texts())
-    jobs = [bench.given_job(model, each.model) for model, each in given.items()]
-    jobs += [
+    jobs = [
         bench.job(model, seed, each) for seed in range(1, plan.seeds + 1) for model, each in chosen.items()
     ]
     if ablation:
@@ -106,11 +129,7 @@ def benchmark_normalizers(
             bench.job(model, 1, contender(recipe, cycles=True))
             for model, recipe in normalizers.ablations(budget).items()
         ]
-    finished = runs.complete(bench.reference_jobs() + jobs)
-    rows = summarised(finished, normalizers.OURS, lambda scores: lambda drawn: float(scores[:, drawn].mean()))
-    rows = with_seen_posts(rows, given)
-    write_results(folder, rows, "bleu" if pairs else "self_bleu")
-    return rows
+    return jobs
 
 
 Data = TypeVar("Data", bound=Pairs | Labelled)

@@ -1,19 +1,14 @@
 """`tameez benchmark`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tameez.cli import data_options as data
 from tameez.cli.messages import plain_messages
 from tameez.cli.terminal import printable, say, warn
-from tameez.errors import needs_extra
-
-if TYPE_CHECKING:
-    from tameez.benchmark.budget import Budget
-    from tameez.benchmark.judges import JudgeChoice
-    from tameez.benchmark.suites import Plan
+from tameez.errors import TameezError, needs_extra
 
 app = typer.Typer(help="Train and score our models beside the baselines.", no_args_is_help=True)
 
@@ -69,21 +64,23 @@ def classifiers(
     if (sta_judge or similarity_judge) and not coupled:
         warn("The judges score rewrites, so they do nothing without --coupled.")
     with needs_extra("train"):
-        from tameez.benchmark.judges import JudgeChoice
-        from tameez.benchmark.suites import benchmark_classifiers
-        from tameez.training.folders import model_path
+        from tameez.benchmark.api import benchmark_classifiers
 
-    plan = _plan(
-        _budget(recipe, quick, encoder, word_vectors),
-        quick,
-        seeds,
-        model,
-        [model_path(each, "classifier") for each in classifier or ()],
-        JudgeChoice(sta_judge, similarity_judge),
-    )
     with plain_messages():
-        posts = data.DataChoice(text_column, None, label_column, harmless, corpora).posts(source)
-        benchmark_classifiers(posts, output, plan, coupled=coupled)
+        benchmark_classifiers(
+            data.DataChoice(text_column, None, label_column, harmless, corpora).posts(source),
+            output,
+            recipe=recipe,
+            quick=quick,
+            seeds=seeds,
+            models=model or (),
+            classifiers=classifier or (),
+            encoder=encoder,
+            word_vectors=word_vectors,
+            coupled=coupled,
+            sta_judge=sta_judge,
+            similarity_judge=similarity_judge,
+        )
     show(output)
 
 
@@ -92,6 +89,10 @@ def normalizers(
     output: Output,
     source: Source = "paradetox",
     normalizer: Normalizers = None,
+    outputs: data.Outputs = None,
+    given_only: Annotated[
+        bool, typer.Option("--given-only", help="Train nothing: score only --outputs and --normalizer.")
+    ] = False,
     quick: Quick = False,
     seeds: Seeds = None,
     model: Models = None,
@@ -100,6 +101,7 @@ def normalizers(
     ablation: Annotated[
         bool, typer.Option("--ablation", help="Also add the cycle losses to the pairs.")
     ] = False,
+    formula: data.Formula = "tameez",
     sta_judge: data.StaJudge = None,
     similarity_judge: data.SimilarityJudge = None,
     text_column: data.TextColumn = None,
@@ -110,63 +112,38 @@ def normalizers(
 ) -> None:
     """RNN, Bi-LSTM and Bi-GRU with and without attention, and ours, from pairs or by cycle losses alone."""
     with needs_extra("train"):
-        from tameez.benchmark.judges import JudgeChoice
-        from tameez.benchmark.suites import benchmark_normalizers
-        from tameez.training.folders import model_path
+        from tameez.benchmark.api import benchmark_normalizers
+        from tameez.benchmark.outputs import post_ids
 
-    plan = _plan(
-        _budget(recipe, quick, encoder, None),
-        quick,
-        seeds,
-        model,
-        [model_path(each, "normalizer") for each in normalizer or ()],
-        JudgeChoice(sta_judge, similarity_judge),
-    )
+    choice = data.DataChoice(text_column, civil_column, label_column, harmless, corpora)
     with plain_messages():
-        dataset = data.DataChoice(text_column, civil_column, label_column, harmless, corpora).pairs_or_posts(
-            source
+        try:
+            dataset = choice.pairs_or_posts(source, **({"splits": ("test",)} if given_only else {}))
+        except TameezError as error:
+            if (outputs or normalizer) and not given_only:
+                error.add_note("With --given-only, nothing is trained and only test posts are needed.")
+            raise
+        benchmark_normalizers(
+            dataset,
+            output,
+            recipe=recipe,
+            quick=quick,
+            seeds=seeds,
+            models=model or (),
+            normalizers=normalizer or (),
+            outputs=outputs or (),
+            ids=post_ids(source, dataset, text_column) if outputs else None,
+            given_only=given_only,
+            encoder=encoder,
+            ablation=ablation,
+            formula=formula,
+            sta_judge=sta_judge,
+            similarity_judge=similarity_judge,
+            corpora=corpora,
         )
-        benchmark_normalizers(dataset, output, plan, ablation=ablation)
     show(output)
-
-
-def _plan(
-    budget: "Budget",
-    is_quick: bool,
-    seeds: int | None,
-    models: list[str] | None,
-    given: list[Path],
-    judges: "JudgeChoice",
-) -> "Plan":
-    from tameez.benchmark.suites import Plan
-
-    return Plan(
-        budget=budget,
-        seeds=seeds or (1 if is_quick else 3),
-        models=models or (),
-        given=given,
-        judges=judges,
-        report=say,
-    )
-
-
-def _budget(recipe: Path | None, is_quick: bool, encoder: str | None, word_vectors: Path | None) -> "Budget":
-    from msgspec.structs import replace
-
-    from tameez.benchmark.budget import Budget, quick
-    from tameez.training.recipes import read_recipe
-
-    budget = read_recipe(recipe, Budget) if recipe else Budget()
-    classifier = budget.classifier
-    classifier = replace(
-        classifier,
-        encoder=encoder or classifier.encoder,
-        word_vectors=str(word_vectors or classifier.word_vectors),
-    )
-    budget = replace(budget, classifier=classifier)
-    return quick(budget) if is_quick else budget
 
 
 def show(folder: Path) -> None:
     print(printable((folder / "results.md").read_text(encoding="utf-8")))
-    say(f"results.json, results.md and results.png are in {folder}")
+    say(f"results.json, results.md, results.tex and results.png are in {folder}")

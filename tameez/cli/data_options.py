@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from tameez.cli.options import option
 
@@ -23,7 +23,16 @@ Corpora = Annotated[
     Path | None, _data("--corpora", help="A local copy of the public corpora.", metavar="DIR")
 ]
 StaJudge = Annotated[
-    Path | None, _judges("--sta-judge", help="A trained classifier to judge civility.", metavar="DIR")
+    str | None,
+    _judges("--sta-judge", help="A tameez or Hugging Face classifier to judge civility.", metavar="NAME|DIR"),
+]
+Formula = Annotated[
+    Literal["tameez", "textdetox-2024"],
+    _judges("--formula", help="J by our formula, the default, or by the shared task's with its judges."),
+]
+Outputs = Annotated[
+    list[Path] | None,
+    option("--outputs", help="Another system's text or id, and output. Repeatable.", metavar="FILE"),
 ]
 SimilarityJudge = Annotated[
     str | None, _judges("--similarity-judge", help="A sentence encoder to judge meaning.", metavar="NAME|DIR")

@@ -68,10 +68,15 @@ def normalizer_command(
     normalizer: Normalizer = None,
     classifier: Classifier = None,
     raw: Raw = False,
+    outputs: data.Outputs = None,
+    given_only: Annotated[
+        bool, typer.Option("--given-only", help="Score only --outputs, without tameez beside them.")
+    ] = False,
     split: Split = "test",
     worst: Worst = 0,
     as_json: AsJson = False,
     details: Details = None,
+    formula: data.Formula = "tameez",
     sta_judge: data.StaJudge = None,
     similarity_judge: data.SimilarityJudge = None,
     text_column: data.TextColumn = None,
@@ -82,27 +87,38 @@ def normalizer_command(
 ) -> None:
     """STA, SIM, J, BLEU and chrF for the rewrites of pairs, or of a labelled corpus's abusive posts."""
     check_new(details)
+    if given_only and (normalizer or classifier or raw or not outputs):
+        raise TameezError("--given-only needs --outputs, and takes no --normalizer, --classifier or --raw.")
     with needs_extra("train"):
-        from tameez.benchmark.evaluation import evaluate_normalizer
+        from tameez.benchmark.evaluation import OURS, evaluate_outputs
+        from tameez.benchmark.outputs import post_ids
         from tameez.benchmark.reports import normalizer_report
         from tameez.pipeline.detoxifier import Detoxifier
 
-    detoxifier = Detoxifier(classifier, normalizer)
+    detoxifier = None if given_only else Detoxifier(classifier, normalizer)
     choice = data.DataChoice(text_column, civil_column, label_column, harmless, corpora)
+    evaluations = {}
     with plain_messages():
         datasets = {source: choice.pairs_or_posts(source, splits=(split,)) for source in sources}
-        evaluations = {
-            source: evaluate_normalizer(
+        for source, dataset in datasets.items():
+            systems = evaluate_outputs(
                 dataset,
+                outputs or (),
                 detoxifier,
+                ids=post_ids(source, dataset, text_column) if outputs else None,
                 split=split,
                 raw=raw,
                 sta_judge=sta_judge,
                 similarity_judge=similarity_judge,
                 corpora=corpora,
+                formula=formula,
             )
-            for source, dataset in datasets.items()
-        }
+            if detoxifier:
+                evaluations[source] = systems.pop(OURS)
+            for name, evaluation in systems.items():
+                evaluations[name if len(datasets) == 1 and name != source else f"{name} on {source}"] = (
+                    evaluation
+                )
     show(evaluations, None if as_json else normalizer_report, worst, details)
 
 

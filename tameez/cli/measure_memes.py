@@ -86,28 +86,25 @@ def benchmark(
     corpora: Corpora = None,
 ) -> None:
     """Constantin's and Oriol's models of memes and ours, beside chance and the majority class."""
-    changes = {
-        "stand_ins": _pairs(stand_in, "--stand-in"),
-        "image_weights": _pairs(image_weights, "--image-weights"),
-    }
+    stand_ins, weights = _pairs(stand_in, "--stand-in"), _pairs(image_weights, "--image-weights")
     with needs_extra("train-memes"):
-        from tameez.benchmark.memes import rows
-        from tameez.benchmark.memes.suite import MemePlan, benchmark_memes
+        from tameez.benchmark.memes.suite import benchmark_memes
 
     from tameez.corpora.memes.loading import load_memes
-    from tameez.training.recipes import checked, read_recipe
 
     reader = chosen_ocr(ocr, language)
-    budget = checked(read_recipe(recipe, rows.MemeBudget) if recipe else rows.MemeBudget(), changes)
-    plan = MemePlan(
-        budget=rows.quick(budget) if quick else budget,
-        seeds=seeds or (1 if quick else 3),
-        models=model or (),
-        ocr=reader,
-        report=say,
-    )
     with plain_messages():
-        benchmark_memes(load_memes(data, harmless=harmless, corpora=corpora), output, plan)
+        benchmark_memes(
+            load_memes(data, harmless=harmless, corpora=corpora),
+            output,
+            recipe=recipe,
+            quick=quick,
+            seeds=seeds,
+            models=model or (),
+            stand_ins=stand_ins,
+            image_weights=weights,
+            ocr=reader,
+        )
     benchmarks.show(output)
 
 

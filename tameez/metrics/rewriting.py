@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import regex
@@ -14,7 +15,13 @@ from tameez.metrics.overlap import chrf_signature, corpus_bleu, sentence_chrf
 # A model has collapsed when more than this share of its outputs are copies, one same phrase, or empty.
 COLLAPSE_LIMITS = {"copied": 0.8, "stock_phrase": 0.3, "empty": 0.3}
 
-IsCivil = Callable[[list[str]], np.ndarray]
+Formula = Literal["tameez", "textdetox-2024"]
+_SIGNATURES = {
+    "tameez": "formula:tameez|sta:{sta},verdict|sim:{sim},mean-pooled|text:folded|refs:all",
+    "textdetox-2024": "formula:textdetox-2024|sta:{sta},probability|sim:{sim}|text:as-is|refs:first",
+}
+
+Civility = Callable[[list[str]], np.ndarray]  # a verdict for each text, or the probability that it is civil
 Similarity = Callable[[list[str], list[str]], np.ndarray]
 
 
@@ -30,6 +37,9 @@ class RewritingScores:
     figures: dict
     by_post: np.ndarray  # J for each post or, with no references, STA x SIM
 
+    def mean_of_rows(self, rows: np.ndarray) -> float:
+        return float(self.by_post[rows].mean())
+
 
 def comparable(text: str) -> str:
     """Without case or the spacing round punctuation, which the corpora tokenise unevenly."""
@@ -37,24 +47,41 @@ def comparable(text: str) -> str:
     return " ".join(regex.findall(r"\w+(?:'\w+)?|[^\w\s]", text))
 
 
+def j_signature(judges: dict) -> str:
+    """Two figures for J can be compared only if this is the same. Runs with no formula predate the choice."""
+    sta = "@".join(filter(None, [judges["sta"], judges.get("sta_digest")]))
+    return _SIGNATURES[judges.get("formula", "tameez")].format(sta=sta, sim=judges["sim"])
+
+
 def rewriting_scores(
-    rewrites: Sequence[Rewrite], is_civil: IsCivil, similarity: Similarity
+    rewrites: Sequence[Rewrite],
+    civility: Civility,
+    similarity: Similarity,
+    formula: Formula = "tameez",
+    fit: np.ndarray | None = None,
 ) -> RewritingScores:
-    """STA, SIM and J = mean(STA x SIM x chrF) count a withheld post as 0. BLEU counts it as unchanged."""
-    texts = [comparable(each.text) for each in rewrites]
-    outputs = [comparable(each.output or "") for each in rewrites]
-    standing = [comparable(each.text if each.output is None else each.output) for each in rewrites]
+    """STA, SIM and J = mean(STA x SIM x chrF) count a withheld post as 0. BLEU counts it as unchanged.
+
+    TextDetox 2024 folds no text, lets a cosine be negative, and has one reference for each post.
+    """
+    is_ours = formula == "tameez"
+    folded: Callable[[str], str] = comparable if is_ours else str
+    texts = [folded(each.text) for each in rewrites]
+    outputs = [folded(each.output or "") for each in rewrites]
+    standing = [folded(each.text if each.output is None else each.output) for each in rewrites]
     answered = np.array([bool(output) for output in outputs])
     by_post = {
         "answered": answered,
-        "copied": np.array(outputs) == np.array(texts),
-        "sta": is_civil(outputs) & answered,
-        "sim": similarity(texts, outputs).clip(min=0) * answered,
+        "copied": np.array([comparable(each.output or "") == comparable(each.text) for each in rewrites]),
+        "sta": civility(outputs) * answered,
+        "sim": similarity(texts, outputs).clip(min=0 if is_ours else -1) * answered,
     }
+    if fit is not None:
+        by_post["fit"] = fit
     bleus = {"self_bleu": corpus_bleu(standing, [[text] for text in texts])}
     joint, signatures = by_post["sta"] * by_post["sim"], {}
     if all(each.references for each in rewrites):
-        references = [[comparable(reference) for reference in each.references] for each in rewrites]
+        references = [[*map(folded, each.references[: None if is_ours else 1])] for each in rewrites]
         by_post["chrf"] = np.array([sentence_chrf(*pair) for pair in zip(outputs, references, strict=True)])
         by_post["j"] = joint = joint * by_post["chrf"]
         bleus["bleu"] = corpus_bleu(standing, references)

@@ -41,11 +41,12 @@ def test_a_normalizer_is_measured_against_references(
     )
     command = ("evaluate", "normalizer", toy_files[1], *models)
     figures = json.loads(tameez(*command, "--json", "--details", details).stdout)[str(toy_files[1])]
-    assert figures["bleu"] > 70 and figures["judges"]["sta"] == "alt-profanity-check"
+    assert figures["j"] > 0 and figures["judges"]["sta"] == "alt-profanity-check"
     scores = [json.loads(line)["score"] for line in details.read_text(encoding="utf-8").splitlines()]
     assert scores == sorted(scores) and sum(scores) / len(scores) == pytest.approx(figures["j"], abs=1e-3)
     assert "exists" in tameez(*command, "--details", details).stderr
-    assert "nrefs:1" in tameez(*command, "--raw").stdout
+    (raw,) = json.loads(tameez(*command, "--raw", "--json").stdout).values()  # no ranker withholds these
+    assert raw["bleu"] > 70 and "nrefs:1" in raw["signatures"]["bleu"]
 
 
 def test_posts_without_references_get_a_judge_of_their_own(toy_posts, detoxifier, tiny_bert):

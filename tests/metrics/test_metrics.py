@@ -63,6 +63,16 @@ def test_j_counts_a_withheld_or_rude_output_as_nothing():
     assert {name: figures[name] for name in expected} == pytest.approx(expected)
 
 
+def test_the_textdetox_formula_takes_a_probability_unfolded_text_and_one_reference():
+    output, references = "The bus is late!", ["the bus is late !", "The bus is late!"]
+    rewrites = [Rewrite("The damn bus is late!", each, references) for each in (output, None)]
+    scores = rewriting_scores(
+        rewrites, lambda _: np.full(2, 0.6), lambda *_: np.full(2, -0.5), formula="textdetox-2024"
+    )
+    chrf = sacrebleu.sentence_chrf(output, references[:1]).score / 100
+    assert chrf < 0.95 and scores.by_post.tolist() == pytest.approx([0.6 * -0.5 * chrf, 0])
+
+
 def test_a_model_that_writes_nothing_is_not_credited_with_the_input():
     figures = scored([Rewrite("the damn bus is late again", "", ["the bus is late again"])] * 4)
     assert (figures["bleu"], figures["self_bleu"], figures["stock_phrase"]) == (0, 0, 0)

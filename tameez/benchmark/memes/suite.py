@@ -1,14 +1,16 @@
 """The meme benchmark, from data to tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from tameez.benchmark.budget import seed_count
 from tameez.benchmark.memes.evaluation import chance_figures, evaluate_memes
 from tameez.benchmark.memes.rows import OURS, MemeBudget, Row, all_rows, within
+from tameez.benchmark.memes.rows import quick as quickened
 from tameez.benchmark.results import summarised, write_results
 from tameez.benchmark.runs import Job, Outcome, RunFolder
 from tameez.corpora.memes.dataset import Memes
@@ -21,7 +23,7 @@ from tameez.multimodal.models.building import starting_point
 from tameez.multimodal.models.image_encoder import weights_file
 from tameez.multimodal.ocr.reader import Ocr
 from tameez.multimodal.usable import usable
-from tameez.training.recipes import checked
+from tameez.training.recipes import checked, read_recipe
 
 CHANCE, UNTRAINED = "chance", "no training"
 _USUAL_SEEDS = 3
@@ -41,17 +43,43 @@ class MemePlan:
     seeds: int
     models: Sequence[str]
     ocr: Ocr
-    report: Callable[[str], None]
 
 
-def benchmark_memes(memes: Memes, folder: Path, plan: MemePlan) -> list[dict]:
+def benchmark_memes(
+    memes: Memes,
+    folder: Path | str,
+    *,
+    recipe: Path | str | None = None,
+    quick: bool = False,
+    seeds: int | None = None,
+    models: Sequence[str] = (),
+    stand_ins: Mapping[str, str] | None = None,
+    image_weights: Mapping[str, str] | None = None,
+    ocr: Ocr | None = None,
+) -> list[dict]:
+    """Run `tameez benchmark memes` into `folder`, and give the rows of its results.json."""
+    changes = {
+        "stand_ins": dict(stand_ins or {}),
+        "image_weights": {name: str(file) for name, file in (image_weights or {}).items()},
+    }
+    budget = checked(read_recipe(recipe, MemeBudget) if recipe else MemeBudget(), changes)
+    plan = MemePlan(
+        budget=quickened(budget) if quick else budget,
+        seeds=seed_count(seeds, quick),
+        models=[models] if isinstance(models, str) else models,
+        ocr=ocr or Ocr(),
+    )
+    return _run(memes, Path(folder), plan)
+
+
+def _run(memes: Memes, folder: Path, plan: MemePlan) -> list[dict]:
     """The table has every run that the folder holds, so that it can be filled a few rows at a time."""
     rows = all_rows(plan.budget)
     memes = within(plan.budget, memes)
     if memes.split("test").empty:
         raise TameezError("These memes have no test split, and a benchmark needs one. Add it.")
     memes.check_trainable()
-    bench = _Bench(RunFolder(folder, plan.report), usable(memes, plan.ocr), plan.ocr)
+    bench = _Bench(RunFolder(folder), usable(memes, plan.ocr), plan.ocr)
     untrained = bench.untrained_jobs(has_texts=bool(memes.table["text"].notna().all()))
     trained = [
         (row, bench.job(row, seed))
