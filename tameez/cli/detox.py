@@ -13,6 +13,7 @@ from tameez.cli.model_options import (
     ChatUrl,
     Classifier,
     Device,
+    Fast,
     Mask,
     ModelChoice,
     NoFirstStage,
@@ -93,6 +94,7 @@ def detox(
     mask: Mask = False,
     chat_url: ChatUrl = None,
     chat_model: ChatModel = None,
+    fast: Fast = False,
     no_first_stage: NoFirstStage = False,
     device: Device = "cpu",
     workers: Workers = None,
@@ -115,7 +117,7 @@ def detox(
         keep=keep or (),
     )
     models = ModelChoice(
-        classifier, normalizer, threshold, terms, no_first_stage, device, mask, chat_url, chat_model
+        classifier, normalizer, threshold, terms, no_first_stage, device, mask, chat_url, chat_model, fast
     )
     _run(inputs, text, output, options, models, force=force, resume=resume)
 

@@ -47,6 +47,9 @@ Device = Annotated[
 NoFirstStage = Annotated[
     bool, option("--no-first-stage", help="Give every post to the full classifier.", panel=SPEED)
 ]
+Fast = Annotated[
+    bool, option("--fast", help="Do without the BART rewriter, and rewrite fewer posts.", panel=SPEED)
+]
 
 
 class ModelChoice(NamedTuple):
@@ -59,6 +62,7 @@ class ModelChoice(NamedTuple):
     mask: bool = False
     chat_url: str | None = None
     chat_model: str | None = None
+    fast: bool = False
 
     def detoxifier(self) -> "Detoxifier":
         thresholds, rewriters = parse_thresholds(self.thresholds), self._rewriters()
@@ -74,6 +78,7 @@ class ModelChoice(NamedTuple):
             device=self.device,
             rewriters=rewriters,
             mask=self.mask,
+            fast=self.fast,
         )
 
     def _rewriters(self) -> "list[Rewriter]":

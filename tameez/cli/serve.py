@@ -10,6 +10,7 @@ from tameez.cli.model_options import (
     ChatUrl,
     Classifier,
     Device,
+    Fast,
     Mask,
     ModelChoice,
     NoFirstStage,
@@ -48,6 +49,7 @@ def serve(
     mask: Mask = False,
     chat_url: ChatUrl = None,
     chat_model: ChatModel = None,
+    fast: Fast = False,
     no_first_stage: NoFirstStage = False,
     device: Device = "cpu",
 ) -> None:
@@ -67,7 +69,7 @@ def serve(
         from tameez.serve.server import is_loopback, listen, server_of, tune_process, url_of
 
     detoxifier = ModelChoice(
-        classifier, normalizer, threshold, terms, no_first_stage, device, mask, chat_url, chat_model
+        classifier, normalizer, threshold, terms, no_first_stage, device, mask, chat_url, chat_model, fast
     ).detoxifier()
     server = server_of(create_app(detoxifier, settings, say))
     with listen(host, port) as listener:

@@ -82,9 +82,7 @@ def classifier(
     sheets = _sheets(data)
     if sheets and start_from and _corrects(sheets, start_from, label_column or [], output):
         if recipe_file or epochs or seed is not None or harmless:
-            warn(
-                "Sheets leave the network frozen: --recipe, --epochs, --seed and --harmless do nothing."
-            )
+            warn("Sheets leave the network frozen: --recipe, --epochs, --seed and --harmless do nothing.")
         _correct(output, sheets, start_from, label_column or [])
         return
     if len(sheets) > 1:
@@ -139,6 +137,9 @@ def normalizer(
     classifier: Annotated[
         str | None, model_option("--classifier", "The classifier to couple to, not the bundled one.", "DIR")
     ] = None,
+    pretrained: Annotated[
+        str | None, model_option("--pretrained", "Fine-tune this BART or T5 on the pairs.", "NAME|DIR")
+    ] = None,
     cell: Annotated[Cell | None, model_option("--cell", "gru by default. rnn reads one way only.")] = None,
     no_attention: Annotated[bool, model_option("--no-attention", "No attention, and so no copying.")] = False,
     no_copy: Annotated[bool, model_option("--no-copy", "No copy mechanism.")] = False,
@@ -166,6 +167,11 @@ def normalizer(
         from tameez.training.recipes import checked, read_recipe
 
         recipe = read_recipe(recipe_file, NormalizerRecipe) if recipe_file else NormalizerRecipe()
+        recipe = checked(recipe, given(pretrained=pretrained))
+        if recipe.pretrained and (start_from or shape):
+            raise TameezError(
+                "--pretrained gives the shape. Leave out --start-from, --cell, --no-attention and --no-copy."
+            )
         choice = DataChoice(text_column, civil_column, label_column, harmless, corpora)
         start, sheets = model_path(start_from, "normalizer") if start_from else None, _sheets(data)
         reviewed = reviewed_pairs(sheets) if sheets and not civil_column else None

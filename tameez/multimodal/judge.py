@@ -20,7 +20,7 @@ from tameez.runtime.thresholds import checked_thresholds
 from tameez.text.scripts import script_of
 from tameez.text.unread import unread
 
-_OF_REWRITING = ("normalizer", "ranker", "rewriters", "mask")
+_OF_REWRITING = ("normalizer", "ranker", "rewriter", "rewriters", "mask", "fast")
 
 
 class MemeJudge:

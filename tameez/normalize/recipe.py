@@ -23,7 +23,17 @@ class LossWeights(Settings, frozen=True, kw_only=True):
         return any((self.forward, self.backward, self.transferred, self.back_transferred, self.denoising))
 
 
+class FineTuning(Settings, frozen=True, kw_only=True):
+    """For a `pretrained` model, whose token table is always frozen."""
+
+    vocabulary_size: Annotated[int, msgspec.Meta(ge=0)] = 0  # 0 keeps every token
+    frozen_layers: Annotated[int, msgspec.Meta(ge=0)] = 0  # the encoder's lowest
+    dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.1
+
+
 class NormalizerRecipe(Settings, frozen=True, kw_only=True):
+    pretrained: str = ""  # a BART or T5 to fine-tune on pairs, in place of `architecture` and `losses`
+    fine_tuning: FineTuning = FineTuning()
     architecture: Architecture = Architecture()
     writable_tokens: Count = 4000
     longest_input: Count = 48  # tokens; longer pairs are left out, and longer posts are cut

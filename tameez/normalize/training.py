@@ -21,11 +21,14 @@ from tameez.normalize.cycle import cycle_losses, rudeness
 from tameez.normalize.examples import Encoding, Examples, writable_tokens
 from tameez.normalize.fluency import Corrupter, fluency_loss
 from tameez.normalize.markers import Markers
+from tameez.normalize.pretrained.model import FLOAT_COPY
+from tameez.normalize.pretrained.training import fine_tune
 from tameez.normalize.recipe import NormalizerRecipe
 from tameez.normalize.storage import TrainableNormalizer
 from tameez.runtime.config import ClassifierConfig
 from tameez.runtime.folder import ModelFolder
 from tameez.runtime.normalizer import CIVIL, RUDE, joined_tokens
+from tameez.runtime.seq2seq import is_seq2seq
 from tameez.training.batching import epoch_batches, padded, sorted_batches
 from tameez.training.folders import check_output, model_path
 from tameez.training.loop import Task, train
@@ -52,11 +55,16 @@ def train_normalizer(
     """Train into `folder`, or go on from the checkpoint there. `Detoxifier(normalizer=folder)` runs it.
 
     The normalizer takes its vocabulary from `classifier` (by default the bundled one), which is frozen.
-    `start_from` is a trained normalizer or "bundled", whose shape then replaces the recipe's.
+    `start_from` is a trained normalizer or "bundled", whose shape then replaces the recipe's. With
+    `recipe.pretrained`, that BART or T5 is fine-tuned on the pairs instead.
     """
     folder, recipe = Path(folder), checked(recipe or NormalizerRecipe())
+    _check_start(recipe, posts, start_from)
     _check_data(recipe, pairs, posts)
     check_output(folder)
+    if recipe.pretrained and pairs:
+        fine_tune(folder, recipe, pairs, model_path(classifier or "bundled", "classifier"))
+        return
     corpora = [name for data in (pairs, posts) if data for name in data.split("train")["corpus"]]
     recipe = msgspec.structs.replace(recipe, schedule=recipe.schedule.fitted(corpora, _EPOCHS, _FEWEST_STEPS))
     classifier = model_path(classifier or "bundled", "classifier")
@@ -85,6 +93,17 @@ def train_normalizer(
     }
     task.normalizer.save(folder, recipe.quantise)
     write_seen(folder, seen)
+
+
+def _check_start(recipe: NormalizerRecipe, posts: Labelled | None, start_from: Path | str | None) -> None:
+    if recipe.pretrained and posts is not None:
+        raise TameezError("A pretrained model learns from rewrite pairs alone. Give pairs, and no posts.")
+    if recipe.pretrained and start_from:
+        raise TameezError("Both --pretrained and --start-from say where to start. Give only one of the two.")
+    if start_from and is_seq2seq(Path(start_from)):
+        raise TameezError(
+            f"{start_from} is a BART or T5. Give --pretrained {Path(start_from, FLOAT_COPY)} instead."
+        )
 
 
 def _check_data(recipe: NormalizerRecipe, pairs: Pairs | None, posts: Labelled | None) -> None:

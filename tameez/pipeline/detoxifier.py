@@ -10,7 +10,7 @@ from tameez.dumps.post import LONGEST_POST
 from tameez.errors import TameezError
 from tameez.pipeline.cascade import Cascade
 from tameez.pipeline.posts import Detector, Post
-from tameez.pipeline.propose import DeletingRewriter, NormalizerRewriter, Rewriter
+from tameez.pipeline.propose import DeletingRewriter, NormalizerRewriter, Rewriter, Seq2SeqRewriter
 from tameez.pipeline.rank import Ranking, Scorer
 from tameez.pipeline.result import Result
 from tameez.pipeline.skipping import readable
@@ -19,6 +19,7 @@ from tameez.pipeline.terms import Terms
 from tameez.runtime.classifier import Classifier
 from tameez.runtime.normalizer import Normalizer
 from tameez.runtime.ranker import Ranker
+from tameez.runtime.seq2seq import BUNDLED_REWRITER, Seq2Seq, load_normalizer
 from tameez.text.edits import apply_edits
 from tameez.text.escapes import unescaped
 from tameez.text.scripts import script_of
@@ -33,8 +34,8 @@ class Detoxifier:
 
     `thresholds` replaces the model's own threshold for the labels that it names. `terms` is a file of words
     to allow, block or replace. `first_stage` lets a small model clear the plainly harmless posts. `rewriters`
-    are asked in turn about the posts that the normalizer could not rewrite. With `mask`, a rude post that has
-    no fit rewrite comes out with its spans blanked.
+    are asked in turn about the posts that the bundled models could not rewrite. With `mask`, a rude post that
+    has no fit rewrite comes out with its spans blanked. `fast` does without the bundled BART rewriter.
     """
 
     def __init__(
@@ -48,11 +49,15 @@ class Detoxifier:
         device: str = "cpu",
         rewriters: Sequence[Rewriter] = (),
         mask: bool = False,
+        fast: bool = False,
     ) -> None:
         if not isinstance(rewriters, Sequence) or not all(isinstance(each, Rewriter) for each in rewriters):
             raise TameezError("Give rewriters as a list of objects that have a name and a propose method.")
         self._classifier = Classifier(classifier, thresholds, device, first_stage)
-        self._normalizer = Normalizer(normalizer)
+        self._normalizer = load_normalizer(normalizer)
+        self._fast = bool(fast)
+        has_rewriter = normalizer is None and not fast and BUNDLED_REWRITER.is_dir()
+        self._seq2seq = Seq2Seq() if has_rewriter else None
         self._ranker = Ranker()
         self._device = device
         self._given_thresholds = {label: self._classifier.thresholds[label] for label in thresholds or ()}
@@ -64,7 +69,7 @@ class Detoxifier:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, such as a worker process gets, loads the same folders: sessions cannot be pickled."""
         settings: dict[str, Any] = {"first_stage": self._classifier.has_first_stage, "device": self._device}
-        remake = partial(type(self), thresholds=self._given_thresholds, **settings)
+        remake = partial(type(self), thresholds=self._given_thresholds, fast=self._fast, **settings)
         return remake, self._folders, {"terms": self._terms, "rewriters": self._rewriters, "mask": self._mask}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -72,12 +77,15 @@ class Detoxifier:
         self._detector = Detector(self._classifier, self._terms)
         # A user's normalizer has its own style: no other bundled rewriter competes, and its order stands.
         is_users = self._folders[1] is not None
-        first: list[Rewriter] = [
-            NormalizerRewriter(self._normalizer),
-            *([] if is_users else [DeletingRewriter()]),
-        ]
-        ranking = Ranking(self._ranker, Scorer(self._normalizer, self._detector), keeps_order=is_users)
-        stages = [first, *([rewriter] for rewriter in self._rewriters)]
+        first: list[Rewriter]
+        if isinstance(self._normalizer, Seq2Seq):
+            first, scoring = [Seq2SeqRewriter(self._normalizer)], Normalizer()
+        else:
+            scoring = self._normalizer
+            first = [NormalizerRewriter(scoring), *([] if is_users else [DeletingRewriter()])]
+        ranking = Ranking(self._ranker, Scorer(scoring, self._detector), keeps_order=is_users)
+        later = [*([Seq2SeqRewriter(self._seq2seq)] if self._seq2seq else []), *self._rewriters]
+        stages = [first, *([rewriter] for rewriter in later)]
         self._cascade = Cascade(self._detector, stages, ranking, self._mask)
         self._classify_cache, self._detox_cache = ResultCache(), ResultCache()
 
@@ -92,6 +100,8 @@ class Detoxifier:
             "normalizer": self._normalizer.folder,
             "ranker": self._ranker.folder,
         }
+        if self._seq2seq:
+            folders["rewriter"] = self._seq2seq.folder
         models = {kind: {"name": folder.name, "digest": folder.digest} for kind, folder in folders.items()}
         return models | {
             "thresholds": dict(self._classifier.thresholds),
@@ -101,6 +111,7 @@ class Detoxifier:
             "device": self._device,
             "rewriters": [rewriter.name for rewriter in self._rewriters],
             "mask": self._mask,
+            "fast": self._fast,
         }
 
     def classify(self, text: str | None) -> Result:

@@ -6,11 +6,16 @@ from typing import Protocol, runtime_checkable
 
 from tameez.pipeline.sentence import Sentence
 from tameez.runtime.normalizer import Normalizer
+from tameez.runtime.seq2seq import Seq2Seq
+from tameez.text import lexicon
 from tameez.text.changes import Change, changes, deletions
+from tameez.text.excerpt import excerpt
 from tameez.text.pieces import all_pieces, is_wordlike
+from tameez.text.scripts import has_devanagari
 from tameez.text.view import SOMEONE
 
 BEAM_WIDTH = 8
+MOST_WORDINGS = 3  # from a pretrained model
 LEAST_LOG_LIKELIHOOD = -7.0
 LEAST_WORD_SCORE = 0.1  # outside a span, for a word to be worth changing
 
@@ -44,6 +49,34 @@ class NormalizerRewriter:
             added = {piece for each in found for piece in each.added if is_wordlike(piece)}
             if found and added.difference(source) <= self._normalizer.words:  # others are misspelt
                 yield sentence.changed(found)
+
+
+class Seq2SeqRewriter:
+    """A fine-tuned BART or T5. It is given only the clauses round the abuse, since each token costs."""
+
+    name = "seq2seq"
+
+    def __init__(self, model: Seq2Seq) -> None:
+        self._model = model
+
+    def propose(self, sentences: Sequence[Sentence]) -> list[list[str]]:
+        return [self._wordings(sentence) for sentence in sentences]
+
+    def _wordings(self, sentence: Sentence) -> list[str]:
+        post, abusive = sentence.post, [at for at, is_abusive in enumerate(sentence.is_abusive) if is_abusive]
+        words = excerpt(sentence.words, abusive)
+        start, end = words[0].start, words[-1].end
+        if has_devanagari(post[start:end]) and not self._model.folder.config.reads_devanagari:
+            return []
+        # A span may take in harmless words, so only its worst is avoided, with any that is listed as rude.
+        worst = max(abusive, key=sentence.scores.__getitem__, default=None)
+        avoided = [
+            post[word.start : word.end]
+            for at, word in enumerate(sentence.words)
+            if is_wordlike(word.text) and at in abusive and (at == worst or lexicon.is_rude(word.text))
+        ]
+        found = self._model.wordings(post[start:end], MOST_WORDINGS, avoided, LEAST_LOG_LIKELIHOOD)
+        return [post[sentence.start : start] + wording + post[end : sentence.end] for wording in found]
 
 
 class DeletingRewriter:

@@ -74,3 +74,13 @@ class NormalizerConfig(ModelConfig, tag="normalizer", kw_only=True):
     start_id: TokenId
     end_id: TokenId
     judges_fluency: bool = False
+
+
+class Seq2SeqConfig(ModelConfig, tag="seq2seq", kw_only=True):
+    """A fine-tuned BART or T5. Its layers are described by the graphs alone."""
+
+    opening_ids: list[TokenId]  # before the source
+    start_ids: Annotated[list[TokenId], msgspec.Meta(min_length=1)]  # before the output
+    end_id: TokenId
+    longest_input: Annotated[int, msgspec.Meta(ge=1)]  # tokens
+    reads_devanagari: bool  # whether its pairs had any

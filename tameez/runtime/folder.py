@@ -66,12 +66,14 @@ class ModelFolder(Generic[Config]):
         with self.checking(f"{TOKENIZER} cannot be read"):
             return Tokenizer.from_buffer(self.read(TOKENIZER))
 
-    def weights(self) -> dict[str, np.ndarray]:
-        with self.checking(f"{WEIGHTS} cannot be read"):
-            return safetensors.numpy.load(self.read(WEIGHTS))
+    def weights(self, name: str = WEIGHTS) -> dict[str, np.ndarray]:
+        with self.checking(f"{name} cannot be read"):
+            return safetensors.numpy.load(self.read(name))
 
-    def sessions(self, *graphs: str, on_gpu: str | None = None) -> list[onnxruntime.InferenceSession]:
-        weights, sessions = self.weights(), []
+    def sessions(
+        self, *graphs: str, on_gpu: str | None = None, weights: dict[str, np.ndarray] | None = None
+    ) -> list[onnxruntime.InferenceSession]:
+        weights, sessions = weights or self.weights(), []
         for graph in graphs:
             with self.checking(f"{graph}.onnx cannot be loaded"):
                 sessions.append(
@@ -121,8 +123,11 @@ def write_folder(
     for name, content in files.items():
         (path / name).write_bytes(content)
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    encoded = msgspec.json.encode(msgspec.structs.replace(config, checksums=checksums))
-    (path / CONFIG).write_bytes(msgspec.json.format(encoded) + b"\n")
+    write_config(path, msgspec.structs.replace(config, checksums=checksums))
+
+
+def write_config(path: Path, config: ModelConfig) -> None:
+    (path / CONFIG).write_bytes(msgspec.json.format(msgspec.json.encode(config)) + b"\n")
 
 
 def copy_model(source: Path, target: Path) -> None:

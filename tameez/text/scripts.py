@@ -55,6 +55,10 @@ def script_of(text: str) -> Script:
     return "devanagari" if counts["devanagari"] > counts["latin"] else "latin"
 
 
+def has_devanagari(text: str) -> bool:
+    return any(run.lastgroup == "devanagari" for run in _LETTERS.finditer(text))
+
+
 def has_unreadable_script(text: str) -> bool:
     """Whether most of a post, or a clause, is in another script. A word, name or kaomoji is no clause."""
     if (text.isascii() or not _OTHER_LETTER.search(text)) and "&#" not in text:

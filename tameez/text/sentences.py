@@ -10,7 +10,7 @@ from tameez.text.view import Word
 
 LONGEST_SENTENCE = 30  # words and marks
 _LINE_BREAK = regex.compile(rf"\n|{LINE_BREAK}", regex.IGNORECASE)
-_PAUSES = frozenset([",", ";", ":", "-", "–", "—"])
+PAUSES = frozenset([",", ";", ":", "-", "–", "—"])
 
 
 def sentences(text: str, words: list[Word]) -> list[list[Word]]:
@@ -42,7 +42,7 @@ def _shortened(words: list[Word]) -> Iterator[list[Word]]:
     start = 0
     while len(words) - start > LONGEST_SENTENCE:
         ends = range(start + LONGEST_SENTENCE // 3, min(start + LONGEST_SENTENCE, len(words) - 4))
-        end = max((at for at in ends if words[at - 1].text in _PAUSES), default=ends[-1] - 4)
+        end = max((at for at in ends if words[at - 1].text in PAUSES), default=ends[-1] - 4)
         yield words[start:end]
         start = end
     yield words[start:]

@@ -104,10 +104,10 @@ def _read_stored_weights(
     references = [*names.values(), *sorted(name + SCALE_SUFFIX for name in quantised)]
     del graph.node[:], graph.initializer[:]
     graph.node.extend(nodes)
-    graph.initializer.extend([*kept, *(_reference(name, stored[name]) for name in references)])
+    graph.initializer.extend([*kept, *(weight_reference(name, stored[name]) for name in references)])
 
 
-def _reference(name: str, weight: np.ndarray) -> TensorProto:
+def weight_reference(name: str, weight: np.ndarray) -> TensorProto:
     kind = helper.np_dtype_to_tensor_dtype(weight.dtype)
     tensor = TensorProto(name=name, dims=weight.shape, data_type=kind, data_location=TensorProto.EXTERNAL)
     tensor.external_data.add(key="location", value=weight_marker(name))
