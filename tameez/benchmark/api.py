@@ -58,6 +58,7 @@ def benchmark_normalizers(
     given_only: bool = False,
     encoder: str | None = None,
     ablation: bool = False,
+    pretrained: Sequence[str] = (),
     formula: Formula = "tameez",
     sta_judge: Path | str | None = None,
     similarity_judge: str | None = None,
@@ -67,8 +68,8 @@ def benchmark_normalizers(
 
     `ids` maps each id to its post, for files of `outputs` that have no text.
     """
-    if given_only and (models or ablation):
-        raise TameezError("--given-only trains nothing, so leave out --model and --ablation.")
+    if given_only and (models or ablation or pretrained):
+        raise TameezError("--given-only trains nothing, so leave out --model, --ablation and --pretrained.")
     if given_only and not (outputs or normalizers):
         raise TameezError("--given-only needs something to score. Add --outputs or --normalizer.")
     plan = Plan(
@@ -80,6 +81,7 @@ def benchmark_normalizers(
         outputs=outputs,
         ids=ids,
         given_only=given_only,
+        pretrained=[pretrained] if isinstance(pretrained, str) else pretrained,
     )
     return run_normalizers(data, Path(folder), plan, ablation=ablation)
 

@@ -37,6 +37,7 @@ class Budget(Settings, frozen=True, kw_only=True):
         losses=LossWeights(transferred=10),  # at 1, two such epochs barely change Uli's dev outputs
         schedule=Schedule(epochs=6, batch_size=16, learning_rate=4e-3),
     )
+    pretrained: NormalizerRecipe = NormalizerRecipe()  # for the rows that --pretrained asks for
     cycled_posts: Count = 1500  # labelled posts in each of a normalizer's epochs
     most_rows: dict[str, int] = field(default_factory=dict)  # by split
 
@@ -55,6 +56,7 @@ def quick(budget: Budget) -> Budget:
         # With fewer steps, a row that cannot copy learns to write nothing.
         normalizer=small(budget.normalizer, schedule=Schedule(epochs=8, batch_size=16, learning_rate=1e-2)),
         cycle=small(budget.cycle, schedule=Schedule(epochs=2, learning_rate=6e-3)),
+        pretrained=replace(budget.pretrained, schedule=replace(budget.pretrained.schedule, epochs=1)),
         cycled_posts=400,
         most_rows={"train": 800, "dev": 100, "test": 150},
     )

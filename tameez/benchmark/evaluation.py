@@ -131,8 +131,10 @@ def evaluate_outputs(
             normalizer.folder.config.made_from.get("classifier"),
             None if raw else detoxifier.describe()["classifier"]["digest"],
         )
-        rewriter: Callable = raw_rewriter(normalizer) if raw else lambda text: detoxifier.detox(text).output
         in_view = raw and not choice.is_textdetox
+        rewriter: Callable = (
+            raw_rewriter(normalizer, in_view) if raw else lambda text: detoxifier.detox(text).output
+        )
         systems[OURS] = rewritten(tqdm(cases, disable=None, leave=False), rewriter, raw=in_view)
     systems |= {name: rewritten(cases, file.by_text.get, raw=False) for name, file in files.items()}
 

@@ -9,9 +9,10 @@ import regex
 
 from tameez.runtime.classifier import Classifier
 from tameez.runtime.normalizer import Normalizer
+from tameez.runtime.seq2seq import Seq2Seq
 from tameez.training.seen import count_seen
 
-Model = TypeVar("Model", Classifier, Normalizer)
+Model = TypeVar("Model", Classifier, Normalizer | Seq2Seq)
 _MARKUP = regex.compile(r"[^\w .+-]")  # what a Markdown table or a plot's label might obey
 
 

@@ -28,6 +28,7 @@ from tameez.normalize.training import train_normalizer
 from tameez.runtime.config import Cell, ClassifierConfig
 from tameez.runtime.folder import ModelFolder
 from tameez.runtime.normalizer import Normalizer
+from tameez.runtime.seq2seq import Seq2Seq, load_normalizer
 
 OURS = "Bi-GRU + attention + copy"
 PAPERS_BEST = "Bi-GRU + attention"
@@ -107,10 +108,10 @@ class NormalizerBench:
             partial(self._network, model, seed, contender),
         )
 
-    def given_job(self, model: str, normalizer: Normalizer) -> Job:
+    def given_job(self, model: str, normalizer: Normalizer | Seq2Seq) -> Job:
         def score() -> Outcome:
             self._judges.refuse_own_work(normalizer.folder.config.made_from.get("classifier"))
-            return self._outcome(raw_rewriter(normalizer))
+            return self._outcome(raw_rewriter(normalizer, in_view=not self._choice.is_textdetox))
 
         return Job(model, 1, [*self._settings, normalizer.folder.digest], score)
 
@@ -142,7 +143,8 @@ class NormalizerBench:
                 )
 
         folder = self._folder.model(model, seed, [self._data.digest(), *contender.settings()], train)
-        return self._outcome(raw_rewriter(Normalizer(folder)), folder / "outputs.jsonl")
+        rewriter = raw_rewriter(load_normalizer(folder), in_view=not self._choice.is_textdetox)
+        return self._outcome(rewriter, folder / "outputs.jsonl")
 
     def _outcome(self, rewriter: Rewriter, outputs: Path | None = None) -> Outcome:
         rewrites = rewritten(self._cases, rewriter, raw=not self._choice.is_textdetox)

@@ -6,7 +6,9 @@ from tameez.corpora.datasets import Labelled, Pairs
 from tameez.errors import TameezError
 from tameez.metrics.rewriting import Rewrite
 from tameez.runtime.normalizer import Normalizer
+from tameez.runtime.seq2seq import Seq2Seq
 from tameez.text import lexicon
+from tameez.text.edits import Edit, apply_edits
 from tameez.text.pieces import all_pieces, text_pieces
 from tameez.text.sentences import sentences
 from tameez.text.view import view
@@ -15,8 +17,13 @@ Rewriter = Callable[[str], str | None]
 RAW_BEAM_WIDTH = 4
 
 
-def raw_rewriter(normalizer: Normalizer) -> Rewriter:
-    """The network's likeliest output for every sentence: no classifier, no lexicon and no checks."""
+def raw_rewriter(normalizer: Normalizer | Seq2Seq, in_view: bool = True) -> Rewriter:
+    """The network's likeliest output for every sentence: no classifier, no lexicon and no checks.
+
+    A Bi-GRU can only write in the normalised view. A pretrained model's output is put in it if `in_view`.
+    """
+    if isinstance(normalizer, Seq2Seq):
+        return lambda text: (as_read if in_view else str)(_greedy(normalizer, text))
 
     def rewrite(text: str) -> str:
         pieces = []
@@ -26,6 +33,11 @@ def raw_rewriter(normalizer: Normalizer) -> Rewriter:
         return " ".join(pieces)
 
     return rewrite
+
+
+def _greedy(model: Seq2Seq, text: str) -> str:
+    places = [(words[0].start, words[-1].end) for words in sentences(text, view(text))]
+    return apply_edits(text, [Edit(start, end, model.greedy(text[start:end])) for start, end in places])
 
 
 def as_read(text: str) -> str:

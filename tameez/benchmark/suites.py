@@ -11,7 +11,7 @@ import numpy as np
 from tameez.benchmark import classifiers, normalizers
 from tameez.benchmark.budget import Budget, repeating, within
 from tameez.benchmark.classifiers import ClassifierBench
-from tameez.benchmark.given import given_models, with_seen_posts
+from tameez.benchmark.given import given_models, row_name, with_seen_posts
 from tameez.benchmark.judges import JudgeChoice
 from tameez.benchmark.normalizers import Contender, NormalizerBench
 from tameez.benchmark.outputs import given_outputs
@@ -24,7 +24,8 @@ from tameez.metrics.classification import macro_f1
 from tameez.metrics.intervals import Statistic
 from tameez.normalize.recipe import NormalizerRecipe
 from tameez.runtime.classifier import Classifier
-from tameez.runtime.normalizer import Normalizer
+from tameez.runtime.seq2seq import load_normalizer
+from tameez.training.recipes import checked
 
 Row = TypeVar("Row")
 
@@ -41,6 +42,7 @@ class Plan:
     outputs: Sequence[Path | str] | Path | str = ()  # other systems' files, each for one more row
     ids: Mapping[str, str] | None = None  # the post that each id in those files stands for
     given_only: bool = False  # train no row
+    pretrained: Sequence[str] = ()  # BARTs and T5s to fine-tune, each for one more row
 
 
 def run_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled: bool = False) -> list[dict]:
@@ -85,7 +87,7 @@ def run_normalizers(
     bench = NormalizerBench(runs, sample if plan.given_only else _with_every_split(sample), plan.judges)
     references = bench.reference_jobs()
     trained = [] if plan.given_only else _training_jobs(sample, runs, bench, plan, ablation)
-    given = given_models(plan.given, Normalizer, bench.test_texts())
+    given = given_models(plan.given, load_normalizer, bench.test_texts())
     taken = {*given, *(job.model for job in references + trained)}
     texts = [case.text for case in posts_to_rewrite(data, "test")]
     files = given_outputs(plan.outputs, data, texts, plan.ids, taken)
@@ -108,6 +110,8 @@ def _training_jobs(
     posts = (data.as_posts() if isinstance(data, Pairs) else data).merged()
     if ablation and not pairs:
         raise TameezError("--ablation adds the cycle losses to pairs, so it needs a corpus of rewrite pairs.")
+    if plan.pretrained and not pairs:
+        raise TameezError("--pretrained fine-tunes on rewrite pairs, so it needs a corpus of them.")
     # One classifier, trained here on the training split, gives every row its vocabulary and its verdicts.
     teacher = ClassifierBench(runs, posts, repeating(plan.budget.classifier, posts))
 
@@ -121,6 +125,9 @@ def _training_jobs(
         for model, recipe in normalizers.architectures(budget).items()
     }
     chosen = _chosen(contenders, plan.models)
+    for name in plan.pretrained:
+        recipe = repeating(checked(plan.budget.pretrained, {"pretrained": name}), data)
+        chosen[f"{row_name(Path(name).name)}, fine-tuned"] = contender(recipe, cycles=False)
     jobs = [
         bench.job(model, seed, each) for seed in range(1, plan.seeds + 1) for model, each in chosen.items()
     ]

@@ -101,6 +101,10 @@ def normalizers(
     ablation: Annotated[
         bool, typer.Option("--ablation", help="Also add the cycle losses to the pairs.")
     ] = False,
+    pretrained: Annotated[
+        list[str] | None,
+        typer.Option("--pretrained", metavar="NAME|DIR", help="Also fine-tune this BART or T5. Repeatable."),
+    ] = None,
     formula: data.Formula = "tameez",
     sta_judge: data.StaJudge = None,
     similarity_judge: data.SimilarityJudge = None,
@@ -136,6 +140,7 @@ def normalizers(
             given_only=given_only,
             encoder=encoder,
             ablation=ablation,
+            pretrained=pretrained or (),
             formula=formula,
             sta_judge=sta_judge,
             similarity_judge=similarity_judge,

@@ -12,7 +12,7 @@ from tameez.review.tally import BINS, Rankings, Tally
 from tameez.review.times import Timeline
 
 _RANKS_SHOWN = 10
-_MODELS = ("classifier", "normalizer", "memes")
+_MODELS = ("classifier", "normalizer", "rewriter", "memes")
 _MEANINGS = {
     "clean": "No abuse was found.",
     "flagged": "Abuse was found. No rewrite was asked for.",

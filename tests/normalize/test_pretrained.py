@@ -78,7 +78,8 @@ def hub(tmp_path_factory, toy_pairs):
         if name == "flan":
             network.lm_head.weight = torch.nn.Parameter(torch.randn_like(network.lm_head.weight))
         if name == "learner":  # the table is frozen, and a small one keeps every probability low
-            network.lm_head.weight.data *= 8
+            for name_in_model, weight in network.named_parameters():
+                weight.data *= 4 if "shared" in name_in_model or "positions" in name_in_model else 1
         network.save_pretrained(folder / name)
         tokenizer.save_pretrained(folder / name)
     return {name: str(folder / name) for name in kinds}
