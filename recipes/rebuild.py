@@ -1,8 +1,8 @@
 """Train the bundled models from the public corpora, and put them into the package.
 
-    python -m recipes.rebuild [classifier] [normalizer] [ranker]
+    python -m recipes.rebuild [classifier] [normalizer] [rewriter] [ranker]
 
-With no name it makes all three. Run it again after a stop, and it goes on.
+With no name it makes all four. Run it again after a stop, and it goes on.
 Set TAMEEZ_CORPORA to use a local copy of the corpora.
 """
 
@@ -12,10 +12,12 @@ from pathlib import Path
 
 from recipes.classifier import rebuild_classifier
 from recipes.normalizer import rebuild_normalizer
+from recipes.ranker import fit
+from recipes.rewriter import rebuild_rewriter
 from recipes.tables import TrainingCorpora
 
 ROOT = Path(__file__).parent.parent
-MODELS = ("classifier", "normalizer", "ranker")
+MODELS = ("classifier", "normalizer", "rewriter", "ranker")
 
 
 def main() -> None:
@@ -30,11 +32,15 @@ def main() -> None:
     logging.getLogger("tameez").setLevel(logging.INFO)
 
     corpora = TrainingCorpora()
-    classifier, normalizer = (arguments.into / name for name in MODELS[:2])
+    classifier, normalizer, rewriter, ranker = (arguments.into / name for name in MODELS)
     if "classifier" in wanted:
         rebuild_classifier(arguments.runs, corpora, classifier)
     if "normalizer" in wanted:
         rebuild_normalizer(arguments.runs, corpora, classifier, normalizer)
+    if "rewriter" in wanted:
+        rebuild_rewriter(arguments.runs, corpora, rewriter)
+    if "ranker" in wanted:
+        fit(classifier, normalizer, ranker, corpora)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Draw the README's picture from a real run. It needs the `dev` extra, Chromium and the Noto fonts.
 
-python scripts/draw_terminal.py
+python -m scripts.draw_terminal
 """
 
 import io

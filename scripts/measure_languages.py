@@ -1,6 +1,6 @@
 """Measure how many posts are taken for another language: real ones of ours, and model-written foreign ones.
 
-python scripts/measure_languages.py [--split dev] [--posts 1000] [--corpora DIR] [--show]
+python -m scripts.measure_languages [--split dev] [--posts 1000] [--corpora DIR] [--show]
 """
 
 import argparse

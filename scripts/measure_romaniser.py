@@ -1,6 +1,6 @@
 """Measure the romaniser against the spellings that native speakers typed in Dakshina's Hindi lexicon.
 
-python scripts/measure_romaniser.py [--split dev] [--corpora DIR]
+python -m scripts.measure_romaniser [--split dev] [--corpora DIR]
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Draw a blind sheet of rewrites of real test posts for a reader, and then tally the reader's marks.
 
-    python scripts/read_rewrites.py draw FOLDER --command "old=old/bin/tameez detox {input} -o {output}"
-    python scripts/read_rewrites.py tally FOLDER
+    python -m scripts.read_rewrites draw FOLDER --command "old=old/bin/tameez detox {input} -o {output}"
+    python -m scripts.read_rewrites tally FOLDER
 
 `draw` writes posts.jsonl, sheet.csv and key.csv. The reader sees only the sheet, and marks with 1 or 0:
 
@@ -22,7 +22,7 @@ from itertools import islice
 from pathlib import Path
 
 import pandas as pd
-from markdown_tables import print_table
+from scripts.markdown_tables import print_table
 
 from tameez import Detoxifier
 from tameez.corpora.splits import PublicCorpora

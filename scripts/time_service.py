@@ -1,7 +1,7 @@
 """Latency and throughput of `tameez serve`, with every reply checked against its request.
 
-python scripts/time_service.py
-python scripts/time_service.py --clients 1 32 --requests 500 --texts my_posts.csv -- --threads 4
+python -m scripts.time_service
+python -m scripts.time_service --clients 1 32 --requests 500 --texts my_posts.csv -- --threads 4
 
 It starts its own server. Options after `--` go to that.
 """

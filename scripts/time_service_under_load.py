@@ -1,6 +1,6 @@
 """How long a short post waits for `tameez serve` while another client is being costly.
 
-python scripts/time_service_under_load.py
+python -m scripts.time_service_under_load
 
 It starts its own server on loopback, sends it a fixed amount of each kind of load, and fails if a short post
 is refused or takes over a second. On a busy machine, read the last column: the most processor time that the

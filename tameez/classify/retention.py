@@ -1,7 +1,7 @@
 """Fine-tuning without forgetting: the starting model teaches what the table does not (Li and Hoiem, 2016).
 
 It does so on the table's posts and on `rehearsal.txt`, sampled from the model-written
-`recipes/data/cases.tsv`. A table may hold no threat, and nothing else would then keep the network finding one.
+`recipes/data/cases.tsv`. A table may hold no threat, and the network would then forget how to find one.
 """
 
 import copy

@@ -310,5 +310,7 @@ def _copy_weights(start: ClassifierNetwork, network: ClassifierNetwork) -> None:
     fresh, old = network.state_dict(), start.state_dict()
     for name in old.keys() & fresh.keys():
         if only_adds or old[name].shape == fresh[name].shape:
-            shared = tuple(slice(min(sizes)) for sizes in zip(old[name].shape, fresh[name].shape, strict=True))
+            shared = tuple(
+                slice(min(sizes)) for sizes in zip(old[name].shape, fresh[name].shape, strict=True)
+            )
             fresh[name][shared].copy_(old[name][shared])

@@ -53,7 +53,7 @@ def grown_normalizer(
     )
     network = NormalizerNetwork(config)
     network.load_state_dict(weights, strict=False)
-    return TrainableNormalizer(network, classifier.tokenizer, set(start.words), start.replacements)
+    return TrainableNormalizer(network, classifier.tokenizer, set(start.words))
 
 
 def _extended(own: Tensor, classifiers: Tensor) -> Tensor:

@@ -1,9 +1,7 @@
 """Pairs and labelled posts as token ids, ready to train a normalizer on."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 
 import pandas as pd
 from tokenizers import Tokenizer
@@ -26,7 +24,6 @@ class Examples:
     targets: list[list[int]] = field(default_factory=list)
     styles: list[int] = field(default_factory=list)
     civil_words: Counter[str] = field(default_factory=Counter)
-    replacements: dict[str, set[str]] = field(default_factory=dict)  # what has stood in for each piece
 
 
 class Encoding:
@@ -50,8 +47,6 @@ class Encoding:
                 examples.sources.append(source)
                 examples.targets.append(target)
                 examples.civil_words.update(set(after) - set(before))
-                for gone, come in _replaced(before, after):
-                    examples.replacements.setdefault(gone, set()).update(come)
         return examples
 
     def posts(self, data: Labelled, split: str) -> Examples:
@@ -67,13 +62,6 @@ class Encoding:
                 examples.styles.append(RUDE if rude else CIVIL)
                 examples.civil_words.update(() if rude else set(pieces))
         return examples
-
-
-def _replaced(before: list[str], after: list[str]) -> Iterator[tuple[str, list[str]]]:
-    """Each piece that went, with those that came in its place."""
-    for kind, start, end, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        if kind != "equal":
-            yield from ((piece, after[first:last]) for piece in before[start:end])
 
 
 def writable_tokens(pairs: Examples, posts: Examples, most: int, end_id: int) -> list[int]:

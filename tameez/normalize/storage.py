@@ -1,16 +1,15 @@
 """A normalizer to and from its model folder."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 import torch
 from tokenizers import Tokenizer
 
 from tameez.normalize.model import NormalizerNetwork, Source, State
 from tameez.runtime.config import NormalizerConfig
 from tameez.runtime.folder import ModelFolder, write_folder
-from tameez.runtime.normalizer import REPLACEMENTS, WORDS, read_replacements
+from tameez.runtime.normalizer import WORDS
 from tameez.training.export import load_weights, onnx_graph, stored_weights
 
 
@@ -19,7 +18,6 @@ class TrainableNormalizer:
     network: NormalizerNetwork
     tokenizer: Tokenizer
     words: set[str]  # those it was taught to write; any other new word in a rewrite is a misspelling
-    replacements: dict[str, set[str]] = field(default_factory=dict)  # likewise, for each word taken out
 
     def save(self, folder: Path, quantise: bool = False) -> None:
         network = self.network.cpu().eval()
@@ -39,7 +37,6 @@ class TrainableNormalizer:
             "start.onnx": onnx_graph(network, "start_graph", start_inputs, start_outputs, weights),
             "step.onnx": onnx_graph(network, "step_graph", step_inputs, step_outputs, weights),
             WORDS: "\n".join(sorted(self.words)).encode(),
-            REPLACEMENTS: msgspec.json.encode(self.replacements, order="sorted"),
         }
         if network.config.judges_fluency:
             inputs = {
@@ -54,4 +51,4 @@ class TrainableNormalizer:
         network = NormalizerNetwork(folder.config)
         load_weights(network, folder.weights())
         words = set(folder.read(WORDS).decode().split())
-        return cls(network.eval(), folder.tokenizer(), words, read_replacements(folder))
+        return cls(network.eval(), folder.tokenizer(), words)

@@ -161,8 +161,6 @@ class NormalizerTask(Task):
             *self.pairs.civil_words,
             *(w for w, n in cycled.civil_words.items() if n > 1),
         }
-        for piece, substitutes in self.pairs.replacements.items():
-            self.normalizer.replacements.setdefault(piece, set()).update(substitutes)
         self.network = self.normalizer.network
         self._whole = _civil_sentences(self.pairs, self.posts) if recipe.fluency_rows else []
         self._markers = Markers(classifier.tokenizer, cycled)

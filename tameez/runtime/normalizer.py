@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 from tokenizers import Tokenizer
 
@@ -15,7 +14,7 @@ from tameez.runtime.folder import BUNDLED, CONFIG, ModelFolder
 from tameez.text import lexicon
 
 RUDE, CIVIL = 0, 1
-WORDS, REPLACEMENTS = "words.txt", "replacements.json"
+WORDS = "words.txt"
 _STATE = ("hidden", "weights", "pointer")
 _MOST_TOKENS_ADDED = 8
 _LEAST_PROBABILITY = 1e-6
@@ -161,13 +160,6 @@ class _Decoder:
             unused = spellings.get(written)
             pieces.append(unused.pop(0) if unused else spelled)
         return pieces
-
-
-def read_replacements(folder: ModelFolder[NormalizerConfig]) -> dict[str, set[str]]:
-    if REPLACEMENTS not in folder.config.checksums:
-        return {}
-    with folder.checking(f"{REPLACEMENTS} cannot be read"):
-        return msgspec.json.decode(folder.read(REPLACEMENTS), type=dict[str, set[str]])
 
 
 def piece_tokens(tokenizer: Tokenizer, pieces: list[str]) -> list[list[int]]:

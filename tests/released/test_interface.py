@@ -26,6 +26,8 @@ RETURNED = {kind.__name__: kind for kind in (Summary, Labelled, Pairs, Memes, Ev
 # Other packages of tameez call these, so they have no underscore. docs/api.md leaves them out.
 INNER = {
     "Options": "rewrites settings",
+    "Span": "overlaps",
+    "ChatRewriter": "url model timeout name propose",
     "Summary": "add merge save load differences",
     "Schedule": "fitted",
     "LossWeights": "any_on_posts",
@@ -114,6 +116,7 @@ def test_the_manual_gives_every_name_with_its_arguments_and_every_command_and_ro
     by_field = (
         "Result(",
         "Edit(",
+        "Span(",
         "Options(",
         "Result.",
         "Options.",
@@ -126,6 +129,8 @@ def test_the_manual_gives_every_name_with_its_arguments_and_every_command_and_ro
             wanted.add(re.match(r"tameez( [a-z]+)*", line)[0])
         elif line.startswith(by_field) or hasattr(NAMES.get(name), "__struct_fields__"):
             wanted.add(f"`{name}`")
+        elif line.startswith("benchmark_"):  # their options are the commands'
+            wanted.add(line.partition("*")[0])
         elif not line.startswith(("key of", "value of")):
             wanted.add(re.sub(r"^\w+\.", ".", line).replace("<built-in function warn>", "warnings.warn"))
     assert sorted(each for each in wanted if each not in page) == []

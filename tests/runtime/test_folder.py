@@ -10,7 +10,7 @@ from tameez.runtime.normalizer import Normalizer
 SHARED = ["config.json", "tokenizer.json", "weights.safetensors"]
 FILES = {
     Classifier: [*SHARED, "classifier.onnx"],
-    Normalizer: [*SHARED, "start.onnx", "step.onnx", "words.txt", "replacements.json"],
+    Normalizer: [*SHARED, "start.onnx", "step.onnx", "words.txt"],
 }
 pytestmark = pytest.mark.parametrize("kind", FILES)
 
