@@ -124,7 +124,7 @@ def labelled(name: str, rows: pd.DataFrame) -> pd.DataFrame:
     )
     table = apply_rules(dict.fromkeys(LABELS, Rule()) | RULES[name], rows)
     spans = dict(zip(rows["text"], rows["spans"], strict=True)) if "spans" in rows else {}
-    return table.assign(spans=[spans.get(text) for text in table["text"]])
+    return table.assign(spans=pd.Series([spans.get(text) for text in table["text"]], table.index, object))
 
 
 def is_harmless(rows: pd.DataFrame) -> pd.Series:

@@ -94,6 +94,8 @@ def _round(name: str, corpora: TrainingCorpora) -> pd.DataFrame:
 def _edits_and_rewrites(name: str, corpora: TrainingCorpora) -> pd.DataFrame:
     """Each edited post, with what was edited as its spans, and each rewrite as a post of its own."""
     rows = edited_posts(name, corpora).query("split == 'train'")
-    spans = [[Span(each.start, each.end, "offensive") for each in edits] or None for edits in rows["edits"]]
+    spans = rows["edits"].map(
+        lambda edits: [Span(each.start, each.end, "offensive") for each in edits] or None
+    )
     rewrites = pd.DataFrame({"text": rows["civil"].dropna(), "verdict": "rewritten", "spans": None})
     return pd.concat([rows[["text", "verdict"]].assign(spans=spans), rewrites], ignore_index=True)

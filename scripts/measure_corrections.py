@@ -22,6 +22,7 @@ from tameez.classify.corrections import correct_classifier
 from tameez.cli.main import app
 from tameez.cli.train_comparison import say_comparisons
 from tameez.corpora.public import public_labelled
+from tameez.corpora.split_names import Split
 from tameez.corpora.splits import PublicCorpora
 from tameez.metrics.comparison import compare_flags
 from tameez.review.keys import post_digest
@@ -77,7 +78,7 @@ def filled_sheet(detoxifier: Detoxifier, posts: pd.DataFrame, folder: Path) -> P
 
 
 def figures(
-    old: Detoxifier, new: Detoxifier, corpora: PublicCorpora, split: str, sample: int
+    old: Detoxifier, new: Detoxifier, corpora: PublicCorpora, split: Split, sample: int
 ) -> Iterator[list[object]]:
     """A label that the model lacks is compared with any flag."""
     for name in (CORPUS, *OTHERS):

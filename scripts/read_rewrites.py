@@ -22,8 +22,8 @@ from itertools import islice
 from pathlib import Path
 
 import pandas as pd
-from scripts.markdown_tables import print_table
 
+from scripts.markdown_tables import print_table
 from tameez import Detoxifier
 from tameez.corpora.splits import PublicCorpora
 from tameez.pipeline.policy import RULES

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 import pandas as pd
@@ -38,7 +38,7 @@ def retyped(rows: pd.DataFrame, retype: Callable[[str], str]) -> pd.DataFrame:
         return typed, [Span(places[span.start], places[span.end], span.label) for span in spans]
 
     pairs = [moved(text, spans) for text, spans in zip(rows["text"], rows["spans"], strict=True)]
-    return rows.assign(text=[text for text, _ in pairs], spans=[spans for _, spans in pairs])
+    return _with_texts(rows, pairs)
 
 
 def in_latin_letters(rows: pd.DataFrame) -> pd.DataFrame:
@@ -105,7 +105,7 @@ def padded_posts(rows: pd.DataFrame) -> pd.DataFrame:
         return before + text + rng.choice((". ", " ")) + after, _shifted(spans, len(before))
 
     pairs = [padded(text, spans) for text, spans in chosen[["text", "spans"]].to_numpy()]
-    return chosen.assign(text=[text for text, _ in pairs], spans=[spans for _, spans in pairs])
+    return _with_texts(chosen, pairs)
 
 
 def code_switched_posts(rows: pd.DataFrame) -> pd.DataFrame:
@@ -125,8 +125,8 @@ def code_switched_posts(rows: pd.DataFrame) -> pd.DataFrame:
             rng.choice(each[:4]) if each else word for word, each in zip(words, choices, strict=True)
         )
 
-    english = rows[(rows["corpus"] == "dynahate") & (rows["text"].str.len() < _SHORT)]
-    return english.assign(text=english["text"].map(switched))
+    short = rows[(rows["corpus"] == "dynahate") & (rows["text"].str.len() < _SHORT)]
+    return short.assign(text=short["text"].map(switched))
 
 
 def _by_the_policy(rows: pd.DataFrame) -> pd.DataFrame:
@@ -136,3 +136,8 @@ def _by_the_policy(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _shifted(spans: Iterable[Span], by: int) -> list[Span]:
     return [Span(span.start + by, span.end + by, span.label) for span in spans]
+
+
+def _with_texts(rows: pd.DataFrame, pairs: Sequence[tuple[str, list[Span] | None]]) -> pd.DataFrame:
+    spans = pd.Series([spans for _, spans in pairs], rows.index, object)
+    return rows.assign(text=[text for text, _ in pairs], spans=spans)

@@ -24,7 +24,8 @@ def examples(table: pd.DataFrame, classifier: Path | None, normalizer: Path | No
     scorer = Scorer(Normalizer(normalizer), detector)
     posts = {post.text: post for post in detector.posts(table["post"].unique(), quick=False)}
     parts = []
-    for (text, start, end), rows in table.groupby(["post", "start", "end"], sort=False):
+    for _, rows in table.groupby(["post", "start", "end"], sort=False):
+        text, start, end = rows[["post", "start", "end"]].to_numpy()[0]
         post = posts[text]
         sentence = _sentence(detector, post, start, end)
         if not sentence.words:
@@ -39,7 +40,9 @@ def examples(table: pd.DataFrame, classifier: Path | None, normalizer: Path | No
                 says_more=any(
                     is_wordlike(word.text) and not start <= word.start < end for word in post.words
                 ),
-                found=[{each.start for each in detector.abusive_sentences(post)}] * len(rows),
+                found=pd.Series(
+                    [{each.start for each in detector.abusive_sentences(post)}] * len(rows), rows.index
+                ),
             )
         )
     found = pd.concat(parts)

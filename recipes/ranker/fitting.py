@@ -88,7 +88,9 @@ def _threshold(curve: pd.DataFrame) -> float:
     """The lowest that gives each language its precision, or else the one that comes nearest."""
     shortfall = (curve["language"].map(PRECISION) - curve["precision"]).clip(lower=0)
     by_threshold = shortfall.groupby(curve["threshold"]).agg(["max", "size"])
-    return float(by_threshold.loc[by_threshold["size"] == len(PRECISION), "max"].idxmin())
+    return float(
+        by_threshold[by_threshold["size"] == len(PRECISION)].sort_values("max", kind="stable").index[0]
+    )
 
 
 def _save(folder: Path, weights: dict[str, np.ndarray], config: RankerConfig) -> None:

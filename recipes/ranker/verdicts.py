@@ -23,8 +23,8 @@ def verdicts(corpora: PublicCorpora) -> pd.DataFrame:
     path = Path(__file__).with_name("verdicts.tsv")
     table = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
     table = pd.concat(
-        rows.merge(corpora.rows(corpus, split)[["row", "text"]], on="row")
-        for (corpus, split), rows in table.groupby(["corpus", "split"])
+        corpora.rows(corpus, split)[["row", "text"]].assign(corpus=corpus, split=split).merge(table)
+        for corpus, split in table[["corpus", "split"]].drop_duplicates().to_numpy()
     ).rename(columns={"text": "post"})
     wordings = [_wording(*row) for row in table[["post", "start", "end", "edits"]].to_numpy()]
     return table.assign(wording=wordings).reset_index(drop=True)

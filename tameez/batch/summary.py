@@ -109,7 +109,7 @@ def _count(counts: dict[str, int], name: str, count: int = 1) -> None:
 
 def _beyond_upgrades(models: dict[str, Any]) -> dict[str, Any]:
     """Without what a release may bring: new bundled weights with their own labels, and a newer OCR."""
-    kept = {"mask": False, "fast": False} | models  # 0.1.0 had neither
+    kept: dict[str, Any] = {"mask": False, "fast": False} | models  # 0.1.0 had neither
     kept.pop("rewriter", None)  # always the bundled one
     if "ocr" in kept:
         kept["ocr"] = [kept["ocr"].get(choice) for choice in ("engine", "languages")]

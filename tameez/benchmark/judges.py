@@ -68,10 +68,10 @@ class Judges:
     ) -> None:
         self._choice = choice
         is_standard = has_references and not mostly_hindi(texts)
+        classifier = choice.classifier
         if choice.is_textdetox:
-            classifier, similarity = choice.classifier or TEXTDETOX_TOXICITY, TEXTDETOX_SIMILARITY
+            classifier, similarity = classifier or TEXTDETOX_TOXICITY, TEXTDETOX_SIMILARITY
         else:
-            classifier = choice.classifier
             similarity = ENGLISH_SIMILARITY if is_standard else MULTILINGUAL_SIMILARITY
         similarity = str(choice.similarity or similarity)
         self.description: dict = {"sim": similarity, "formula": choice.formula}

@@ -22,10 +22,8 @@ class Examples:
         for words, spans in zip(views, rows["spans"] if has_spans else [None] * len(rows), strict=True):
             ids, owners = network.glosses.aligned_ids([word.text for word in words], network.tokenizer)
             self.ids.append(network.framed(ids))
-            is_known = isinstance(spans, list) and words
-            self._token_targets.append(
-                self._marked(words, spans)[owners[: config.window]] if is_known else None
-            )
+            marked = self._marked(words, spans) if isinstance(spans, list) and words else None
+            self._token_targets.append(None if marked is None else marked[owners[: config.window]])
 
     @property
     def lengths(self) -> list[int]:

@@ -88,7 +88,7 @@ def write_report(paths: Sequence[Path], options: ReportOptions, warn: Warn, prog
 
     models = results.models()
     thresholds = models.get("thresholds", {})
-    private = Private(results.name, models, rankings, sample.posts(), escalation and escalation.name)
+    private = Private(results.name, models, rankings, sample.posts(), escalation.name if escalation else None)
     with draft_of(options.page) as draft:
         page = report_page(tally, thresholds, results.broken, None if options.publish else private)
         draft.write_bytes(page.encode())

@@ -52,7 +52,7 @@ def _parsed(text: str) -> Time | None:
         )
         return Time((day_first, month_first), as_written=text) if day_first or month_first else None
     moment = _datetime(text)
-    return moment and Time((_naive(moment),) * 2, moment.tzinfo is not None)
+    return Time((_naive(moment),) * 2, moment.tzinfo is not None) if moment else None
 
 
 def _datetime(text: str) -> datetime | None:

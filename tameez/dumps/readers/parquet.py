@@ -85,7 +85,7 @@ def _cell(scalar: pa.Scalar) -> Any:
     is_timestamp = pa.types.is_timestamp(kind)
     if not is_timestamp and not pa.types.is_date32(kind):
         return scalar.as_py()
-    unit = kind.unit if is_timestamp else "D"
+    unit: Any = kind.unit if is_timestamp else "D"
     if unit != "ns" or scalar.value % 1000 == 0:
         with suppress(OverflowError, ValueError):
             return scalar.as_py()
