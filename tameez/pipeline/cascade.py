@@ -5,16 +5,15 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import NamedTuple
 
-from tameez.errors import TameezError
 from tameez.pipeline import verify
 from tameez.pipeline.mask import masks
 from tameez.pipeline.posts import Detector, Post
-from tameez.pipeline.propose import Rewriter
+from tameez.pipeline.propose import Rewriter, proposals
 from tameez.pipeline.rank import Ranked, Ranking
 from tameez.pipeline.result import Status, WithheldReason
-from tameez.pipeline.sentence import Candidate, Sentence
+from tameez.pipeline.sentence import DELETION, Candidate, Sentence
 from tameez.runtime.ranker import FAITHFUL, GRAMMATICAL
-from tameez.text.changes import deletions, removal
+from tameez.text.changes import Change, deletions, removal
 from tameez.text.edits import Edit, apply_edits, composed, without_overlaps
 from tameez.text.pieces import is_wordlike
 
@@ -95,9 +94,7 @@ class Cascade:
             is_whole = True
             for sentence in draft.sentences:
                 if gone := {at for at, word in enumerate(sentence.words) if word in blocked}:
-                    candidate = Candidate.of(
-                        sentence, sentence.changed(deletions(sentence.words, gone)), terms
-                    )
+                    candidate = self._deletion(sentence, deletions(sentence.words, gone))
                     draft.own_edits += candidate.edits
                     is_whole &= not candidate.pieces or self._ranking.marks(candidate)[GRAMMATICAL] >= 0.5
             draft.own_edits = without_overlaps(sorted(draft.own_edits, key=lambda e: (e.start, -e.end)))
@@ -139,27 +136,26 @@ class Cascade:
         self, drafts: list[_Draft], rewriters: Sequence[Rewriter]
     ) -> dict[Sentence, list[Candidate]]:
         sentences = [sentence for draft in drafts for sentence in draft.sentences]
-        wordings: dict[Sentence, list[str]] = {sentence: [] for sentence in sentences}
+        found: dict[Sentence, dict[str, Candidate]] = {sentence: {} for sentence in sentences}
+        terms = self._detector.terms
         for rewriter in rewriters if sentences else ():
-            proposals = list(rewriter.propose(sentences))
-            if len(proposals) != len(sentences) or any(isinstance(each, str) for each in proposals):
-                raise TameezError(
-                    f"The rewriter {rewriter.name} must give a list of texts for each sentence."
-                )
-            for sentence, proposed in zip(sentences, proposals, strict=True):
-                wordings[sentence] += map(str.strip, proposed)
+            for sentence, wordings in zip(sentences, proposals(rewriter, sentences), strict=True):
+                for text, log_likelihood in wordings.items():
+                    if text not in found[sentence]:
+                        found[sentence][text] = Candidate.of(
+                            sentence, text, terms, rewriter.name, log_likelihood
+                        )
         for draft in drafts:
             for sentence in draft.sentences if draft.says_more or len(draft.sentences) > 1 else ():
-                wordings[sentence].append(_dropped(sentence))
-        terms = self._detector.terms
+                dropped = self._deletion(sentence, removal(sentence.words))
+                found[sentence][dropped.text] = dropped
         return {
-            sentence: [
-                candidate
-                for text in dict.fromkeys(texts)
-                if not verify.fault(candidate := Candidate.of(sentence, text, terms))
-            ]
-            for sentence, texts in wordings.items()
+            sentence: [candidate for candidate in each.values() if not verify.fault(candidate)]
+            for sentence, each in found.items()
         }
+
+    def _deletion(self, sentence: Sentence, changes: list[Change]) -> Candidate:
+        return Candidate.of(sentence, sentence.changed(changes), self._detector.terms, DELETION)
 
     def _is_fit(self, draft: _Draft) -> bool:
         """Every sentence must be, and one that is said again is no further risk."""
@@ -168,7 +164,7 @@ class Cascade:
 
     def _is_bare_abuse(self, draft: _Draft) -> bool:
         """Such as "What an idiot!": dropping all of it would lose nothing."""
-        dropped = (Candidate.of(each, _dropped(each), self._detector.terms) for each in draft.sentences)
+        dropped = (self._deletion(each, removal(each.words)) for each in draft.sentences)
         return not draft.says_more and all(self._ranking.marks(each)[FAITHFUL] >= 0.5 for each in dropped)
 
     def _mask_the_rest(self, drafts: list[_Draft]) -> None:
@@ -180,7 +176,3 @@ class Cascade:
 
 def _open(drafts: list[_Draft]) -> list[_Draft]:
     return [draft for draft in drafts if draft.outcome is None]
-
-
-def _dropped(sentence: Sentence) -> str:
-    return sentence.changed(removal(sentence.words))

@@ -51,7 +51,9 @@ class Detoxifier:
         mask: bool = False,
         fast: bool = False,
     ) -> None:
-        if not isinstance(rewriters, Sequence) or not all(isinstance(each, Rewriter) for each in rewriters):
+        if not isinstance(rewriters, Sequence) or not all(
+            isinstance(each, Rewriter) and not isinstance(each, type) for each in rewriters
+        ):
             raise TameezError("Give rewriters as a list of objects that have a name and a propose method.")
         self._classifier = Classifier(classifier, thresholds, device, first_stage)
         self._normalizer = load_normalizer(normalizer)

@@ -1,13 +1,13 @@
-"""What the ranker knows of a candidate. Nothing here depends on who proposed it."""
+"""What the ranker knows of a candidate."""
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
-from math import log, log1p
+from math import exp, log, log1p
 from typing import NamedTuple
 from zlib import crc32
 
-from tameez.pipeline.sentence import Candidate, Sentence
+from tameez.pipeline.sentence import OWN_PROPOSERS, SEQ2SEQ, Candidate, Sentence
 from tameez.runtime.normalizer import Normalizer
 from tameez.runtime.ranker import BUCKETS, Features
 from tameez.text import lexicon
@@ -42,6 +42,7 @@ def features_of(
             **_shape(before, after, changes),
             **_abuse(before, after, changes, scores),
             **_fluency(breaks_before, fluency.breaks(after), changes),
+            **_proposer(candidate),
             "negative_log_likelihood": log1p(-sum(likelihood)),
             "least_likely_token": log1p(-min(likelihood)),
             "likelihood": 2 ** sum(likelihood),
@@ -57,6 +58,18 @@ def residue(score: float, word_scores: Sequence[float]) -> list[float]:
     """The abuse that the classifier still finds in a candidate. Each figure is 0 where it finds none."""
     worst = max(word_scores, default=0.0)
     return [score, log1p(100 * score) / log(101), worst, log1p(100 * worst) / log(101)]
+
+
+def _proposer(candidate: Candidate) -> dict[str, float]:
+    """The Bi-GRU finds any rephrasing unlikely, which says little if a stronger writer proposed it."""
+    is_seq2seq = candidate.proposer == SEQ2SEQ
+    log_likelihood = min(candidate.log_likelihood, 0) * is_seq2seq
+    return {
+        "by_outsider": candidate.proposer not in OWN_PROPOSERS,
+        "by_seq2seq": is_seq2seq,
+        "seq2seq_negative_log_likelihood": log1p(-log_likelihood),
+        "seq2seq_likelihood": exp(log_likelihood) * is_seq2seq,
+    }
 
 
 def _shape(before: list[str], after: list[str], changes: list[_Change]) -> dict[str, float]:

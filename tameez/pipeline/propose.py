@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Protocol, runtime_checkable
 
-from tameez.pipeline.sentence import Sentence
+from tameez.errors import TameezError
+from tameez.pipeline.sentence import DELETION, NORMALIZER, SEQ2SEQ, Sentence
 from tameez.runtime.normalizer import Normalizer
 from tameez.runtime.seq2seq import Seq2Seq
 from tameez.text import lexicon
@@ -30,10 +31,22 @@ class Rewriter(Protocol):
         """For each sentence in turn, any number of wordings to put in place of its `text`."""
 
 
+def proposals(rewriter: Rewriter, sentences: Sequence[Sentence]) -> list[dict[str, float]]:
+    """For each sentence, its wordings to their log-likelihoods, which are 0 where the rewriter gives none."""
+    found = list(rewriter.propose(sentences) or ())
+    if len(found) == len(sentences) and all(
+        isinstance(each, Iterable) and not isinstance(each, str) for each in found
+    ):
+        scored = [each if isinstance(each, dict) else dict.fromkeys(each, 0.0) for each in found]
+        if all(isinstance(text, str) for each in scored for text in each):
+            return [{text.strip(): score for text, score in each.items()} for each in scored]
+    raise TameezError(f"The rewriter {rewriter.name} must give a list of texts for each sentence.")
+
+
 class NormalizerRewriter:
     """The beam of the Bi-GRU, or of any trained normalizer."""
 
-    name = "normalizer"
+    name = NORMALIZER
 
     def __init__(self, normalizer: Normalizer) -> None:
         self._normalizer = normalizer
@@ -54,20 +67,21 @@ class NormalizerRewriter:
 class Seq2SeqRewriter:
     """A fine-tuned BART or T5. It is given only the clauses round the abuse, since each token costs."""
 
-    name = "seq2seq"
+    name = SEQ2SEQ
 
     def __init__(self, model: Seq2Seq) -> None:
         self._model = model
 
-    def propose(self, sentences: Sequence[Sentence]) -> list[list[str]]:
+    def propose(self, sentences: Sequence[Sentence]) -> list[dict[str, float]]:
+        """Each wording maps to its log-likelihood, for the ranker."""
         return [self._wordings(sentence) for sentence in sentences]
 
-    def _wordings(self, sentence: Sentence) -> list[str]:
+    def _wordings(self, sentence: Sentence) -> dict[str, float]:
         post, abusive = sentence.post, [at for at, is_abusive in enumerate(sentence.is_abusive) if is_abusive]
         words = excerpt(sentence.words, abusive)
         start, end = words[0].start, words[-1].end
         if has_devanagari(post[start:end]) and not self._model.folder.config.reads_devanagari:
-            return []
+            return {}
         # A span may take in harmless words, so only its worst is avoided, with any that is listed as rude.
         worst = max(abusive, key=sentence.scores.__getitem__, default=None)
         avoided = [
@@ -76,13 +90,14 @@ class Seq2SeqRewriter:
             if is_wordlike(word.text) and at in abusive and (at == worst or lexicon.is_rude(word.text))
         ]
         found = self._model.wordings(post[start:end], MOST_WORDINGS, avoided, LEAST_LOG_LIKELIHOOD)
-        return [post[sentence.start : start] + wording + post[end : sentence.end] for wording in found]
+        before, after = post[sentence.start : start], post[end : sentence.end]
+        return {before + wording + after: log_likelihood for wording, log_likelihood in found.items()}
 
 
 class DeletingRewriter:
     """Deletes the abusive words: alone, with the word before them, or with their whole clause."""
 
-    name = "deletion"
+    name = DELETION
 
     def propose(self, sentences: Sequence[Sentence]) -> list[list[str]]:
         return [

@@ -11,6 +11,8 @@ from tameez.text.edits import Edit, edited_part
 from tameez.text.pieces import all_pieces
 from tameez.text.view import Word
 
+NORMALIZER, DELETION, SEQ2SEQ = OWN_PROPOSERS = ("normalizer", "deletion", "seq2seq")
+
 
 @dataclass(frozen=True, eq=False)
 class Sentence:
@@ -44,9 +46,14 @@ class Candidate(NamedTuple):
     text: str
     edits: list[Edit]  # of the post
     pieces: list[str]  # `text` as the models read it
+    proposer: str  # a rewriter's name
+    log_likelihood: float  # under that rewriter, if it says; else 0
 
     @classmethod
-    def of(cls, sentence: Sentence, text: str, terms: Terms) -> "Candidate":
+    def of(
+        cls, sentence: Sentence, text: str, terms: Terms, proposer: str = "", log_likelihood: float = 0
+    ) -> "Candidate":
         edits = edits_between(sentence.post, sentence.start, sentence.end, text)
         # The view would drop a handle that opens a text, as it does in a reply.
-        return cls(sentence, text, edits, all_pieces(terms.view(f"a , {text}")[2:]))
+        pieces = all_pieces(terms.view(f"a , {text}")[2:])
+        return cls(sentence, text, edits, pieces, proposer, log_likelihood)

@@ -27,7 +27,7 @@ _CONTROL = regex.compile(r"[\p{Cc}\p{Bidi_Control}<>]")
 
 def fault(candidate: Candidate) -> str | None:
     """Why a candidate cannot stand for its sentence, if that shows without the classifier."""
-    sentence, text, edits, after = candidate
+    sentence, text, edits, after, *_ = candidate
     before = all_pieces(sentence.words)
     lost, added = Counter(before) - Counter(after), Counter(after) - Counter(before)
     if not edits:

@@ -21,10 +21,12 @@ class Branch(NamedTuple):
     log_probability: float  # of this token alone
     before: int  # how many tokens of the best output it follows
     token: int
+    total: float  # the log-probability of the output up to and with this token
 
 
 class Decoded(NamedTuple):
     tokens: list[int]  # without the start and the end
+    log_probability: float  # of those that were decoded
     branches: list[Branch]
     cache: Cache
 
@@ -45,18 +47,21 @@ class DraftedSearch:
         self._step, self._source, self._start, self._end = step, list(source), list(start), end
         self._longest, self._barred, self._least = longest, list(barred), least
 
-    def outputs(self, cache: Cache, most: int = 1) -> list[list[int]]:
-        """Greedy's output, and then those that take its likeliest second choices. None if it is hopeless."""
+    def outputs(self, cache: Cache, most: int = 1) -> list[tuple[list[int], float]]:
+        """Greedy's output, then those that take its likeliest second choices, each with its log-probability.
+
+        There are none if it is hopeless.
+        """
         if (best := self._decode([], cache)) is None:
             return []
-        found = [best.tokens]
-        for _, before, token in sorted(best.branches, reverse=True)[: most - 1]:
+        found = [(best.tokens, best.log_probability)]
+        for _, before, token, total in sorted(best.branches, reverse=True)[: most - 1]:
             if token == self._end:
-                found.append(best.tokens[:before])
+                found.append((best.tokens[:before], total))
                 continue
             cache = _first(best.cache, len(self._start) + before)
             if other := self._decode([*best.tokens[:before], token], cache, best.tokens[before:]):
-                found.append(other.tokens)
+                found.append((other.tokens, total + other.log_probability))
         return found
 
     def _decode(self, tokens: list[int], cache: Cache, rejoins: Sequence[int] = ()) -> Decoded | None:
@@ -72,15 +77,18 @@ class DraftedSearch:
                 rows -= np.log(np.exp(rows).sum(1, keepdims=True) + 1e-30)
             for row, drafted in zip(rows, [*draft, None], strict=True):
                 token = int(row.argmax())
+                branches += [
+                    Branch(float(row[each]), len(tokens), each, total + float(row[each]))
+                    for each in np.flatnonzero(row >= _LEAST_BRANCH).tolist()
+                    if each != token
+                ]
                 if (total := total + float(row[token])) < self._least:
                     return None
-                others = np.flatnonzero(row >= _LEAST_BRANCH).tolist()
-                branches += [Branch(float(row[each]), len(tokens), each) for each in others if each != token]
                 if token == self._end:
-                    return Decoded(tokens, branches, cache)
+                    return Decoded(tokens, total, branches, cache)
                 tokens.append(token)
                 if (rest := _rest(rejoins, tokens[given - 1 :])) is not None:
-                    return Decoded(tokens + rest, [], cache)
+                    return Decoded(tokens + rest, total, [], cache)
                 if token != drafted:
                     break
             size = 3 * size if drafted is None else _DRAFT_AFTER_EDIT

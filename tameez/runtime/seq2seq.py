@@ -37,20 +37,20 @@ class Seq2Seq:
 
     def wordings(
         self, sentence: str, most: int = 1, avoided: Collection[str] = (), least: float = -np.inf
-    ) -> list[str]:
-        """Up to `most`, greedy's first, with links, handles, markup and emoji as they were.
+    ) -> dict[str, float]:
+        """Up to `most`, greedy's first, to their log-probabilities. Links, handles and the like are kept.
 
         None copies the words of the sentence that are `avoided`. There are none for a sentence that is too
         long, or once the log-probability falls under `least`.
         """
         if len(sentence) > _MOST_CHARACTERS:
-            return []
+            return {}
         network = self._loaded()
         subwords = network.subwords
         plain = subwords.plain(sentence)
         encoded = subwords.tokenizer.encode(plain.text, add_special_tokens=False)
         if not 0 < len(encoded.ids) <= self.folder.config.longest_input:
-            return []
+            return {}
         # A word is barred by its first token, unless another word of the sentence needs that.
         words = [regex.escape(text) for word in avoided if (text := subwords.plain(word).text)]
         found = regex.finditer(rf"(?i)(?<!\w)(?:{'|'.join(words)})(?!\w)", plain.text) if words else ()
@@ -64,9 +64,11 @@ class Seq2Seq:
         ]
         needed = {token for at, token in enumerate(encoded.ids) if not any(at in each for each in places)}
         barred = {encoded.ids[each[0]] for each in places if each} - needed
-        texts = (subwords.text(output) for output in network.outputs(encoded.ids, most, barred, least))
-        restored = (plain.restored(text) for text in texts if text and "\ufffd" not in text)
-        return list(dict.fromkeys(filter(None, restored)))
+        wordings: dict[str, float] = {}
+        for output, log_probability in network.outputs(encoded.ids, most, barred, least):
+            if (text := subwords.text(output)) and "\ufffd" not in text and (whole := plain.restored(text)):
+                wordings.setdefault(whole, log_probability)
+        return wordings
 
     def greedy(self, sentence: str) -> str:
         """The likeliest wording with no word avoided, or else the sentence as it is."""
@@ -100,7 +102,9 @@ class _Network:
         with folder.checking(f"{CONFIG} does not fit the weights"):
             self._embedded([*self._config.opening_ids, *self._config.start_ids, self._config.end_id])
 
-    def outputs(self, ids: list[int], most: int, barred: Collection[int], least: float) -> list[list[int]]:
+    def outputs(
+        self, ids: list[int], most: int, barred: Collection[int], least: float
+    ) -> list[tuple[list[int], float]]:
         config = self._config
         source = [*config.opening_ids, *ids, config.end_id]
         feed = {"embeddings": self._embedded(source), "positions": np.arange(len(source), dtype=np.int64)}

@@ -140,7 +140,8 @@ def test_drafted_decoding_gives_the_greedy_output_of_transformers(hub, tuned, to
     network, expected = Seq2Seq(tmp_path)._loaded(), [_generated(model, each) for each in ids]
     ended = [[each[:-1]] if each[-1] == model.config.eos_token_id else [] for each in expected]
     assert any(ended)
-    assert [network.outputs(each, 1, (), -np.inf) for each in ids] == ended
+    found = [network.outputs(each, 1, (), -np.inf) for each in ids]
+    assert [[tokens for tokens, _ in each] for each in found] == ended
 
 
 def _likely_end(model, ids):
@@ -161,14 +162,14 @@ def test_a_tuned_model_rewrites_and_keeps_links_and_emoji(tuned, toy_pairs):
     assert model.greedy(f"<b>{text}</b> 😩 https://t.co/a") == f"<b>{civil}</b> 😩 https://t.co/a"
     kept = civil.split()[0]
     assert all(kept not in each.split() for each in model.wordings(text, 3, [kept]))
-    assert model.wordings(text, least=1) == model.wordings("bus " * 100) == model.wordings("😩") == []
+    assert model.wordings(text, least=1) == model.wordings("bus " * 100) == model.wordings("😩") == {}
 
 
 def test_devanagari_is_left_alone_by_a_model_that_never_saw_it(tuned):
     words = view(text := "तुम stupid हो")
     assert Seq2SeqRewriter(Seq2Seq(tuned)).propose(
         [Sentence(text, words, [0, 1, 0], [False, True, False])]
-    ) == [[]]
+    ) == [{}]
 
 
 def test_a_named_model_is_the_only_proposer_and_survives_pickling(
