@@ -23,6 +23,7 @@ ClassifyMany = Callable[[Iterable[Any]], Iterator[Result]]
 _PERSON_FIELD = regex.compile(
     r"\b(?:user(?!s? ?agent)|author|sender|owner|creator|commenter|handle|account|profile|mention|recipient)"
     r"|\b(?:(?:screen|display|nick|full|first|last|real|sur)?names?|naam|नाम|from|to|by|actor|poster|members?)\b"
+    r"|\b(?:login|acct|nick|uname|channel title|(?:participant|retweeter|reviewer|speaker|customer)s?)\b"
 )
 _PHONE_FIELD = regex.compile(r"phone|mobile|whatsapp|contact|\b(?:tel|mob|cell)\b")
 # What a person's record says of them without naming them.
@@ -49,6 +50,8 @@ class KeptValues:
         names = set(_names_in(row.post.fields, ""))
 
         def shareable(value: Any, path: str) -> Any:
+            if _is_map(value):
+                return [[shareable(key, path), shareable(item, _path(path, key))] for key, item in value]
             if isinstance(value, dict):
                 return {text(str(key)): shareable(item, _path(path, key)) for key, item in value.items()}
             if isinstance(value, list | tuple):
@@ -94,6 +97,9 @@ def _names_in(value: Any, path: str) -> Iterator[str]:
     """The names in a record's fields, kept or not, since a title or a permalink may repeat one."""
     if isinstance(value, str) and _RECORD.match(value):
         value = _parsed(value)
+    if _is_map(value):
+        for key, item in value:
+            yield from _names_in(item, _path(path, key))
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _names_in(item, _path(path, key))
@@ -104,6 +110,13 @@ def _names_in(value: Any, path: str) -> Iterator[str]:
         name = unescaped(value).strip(" @")
         if len(name) >= _MIN_NAME_LENGTH:
             yield name
+
+
+def _is_map(value: Any) -> bool:
+    """Arrow gives a map as a list of pairs, whose keys name fields as a record's do."""
+    return isinstance(value, list) and all(
+        isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[0], str) for pair in value
+    )
 
 
 def _without_names(text: str, names: set[str]) -> str:

@@ -4,6 +4,7 @@ The patterns are wider than those in `tameez.text.entities`: here a false negati
 false positive costs a word.
 """
 
+import html
 from functools import cache
 from pathlib import Path
 
@@ -11,12 +12,13 @@ import regex
 from publicsuffixlist import PublicSuffixList
 
 from tameez.batch.masking_numbers import mask_numbers
-from tameez.text.entities import LINK
+from tameez.text.entities import LINK, MARKUP
 
 _KNOWN_SCHEME = r"(?:https?|ftp|upi)://"
 # A known scheme may be joined to the word before it, which stays.
 _URL = regex.compile(
-    rf"(?:{_KNOWN_SCHEME}|\b(?![a-z]{{1,20}}{_KNOWN_SCHEME})[a-z][a-z0-9+]{{1,20}}://)\S+", regex.IGNORECASE
+    rf"(?:{_KNOWN_SCHEME}|\b(?![a-z]{{1,20}}{_KNOWN_SCHEME})[a-z][a-z0-9+]{{1,20}}://)[^\s<>]+",
+    regex.IGNORECASE,
 )
 _LINK = regex.compile(rf"{LINK}|www\.[a-z0-9]\S*|(?:t\.co|pic\.twitter\.com)/\S+", regex.IGNORECASE)
 # A label is in one script, so that a Hindi postposition after it stays.
@@ -43,10 +45,13 @@ _EMAIL = regex.compile(
     regex.IGNORECASE,
 )
 
-_NAME = r"[a-z0-9_]++(?:[.+-][a-z0-9_]++){0,20}+"
+_NAME = r"[\p{Latin}0-9_]++(?:[.+-][\p{Latin}0-9_]++){0,20}+"
+# With a space beside the @, only these tell an address from a word and a mention.
+_UPI_APP = r"(?:ok(?:axis|sbi|icici|hdfcbank)|ybl|ibl|axl|apl|upi|pt(?:yes|sbi|axis|hdfc))\b"
 # In a UPI address the person is the part before the @, and any word after it may be a bank.
 _HANDLE = regex.compile(
-    rf"(?<![a-z0-9_])(?!RT{_AT}){_NAME}(?:{_UPI_AT}(?=[a-z]){_NAME})++"
+    rf"(?<![\p{{Latin}}0-9_])(?!RT ?{_AT}){_NAME}(?:(?:{_UPI_AT}(?=[a-z]){_NAME})++| ?{_AT} ?{_UPI_APP})"
+    r"|@\u2068[^\u2069\n]{1,100}\u2069"  # WhatsApp mentions a contact by their whole name.
     rf"|{_AT}(?!{_TIME_OR_RATE})(?:{_NAME}|\w+(?:\.\w+)*)|(?<![\w/])/?u/[\w-]{{3,}}",
     regex.IGNORECASE,
 )
@@ -54,16 +59,40 @@ _HANDLE = regex.compile(
 # With spaces in it, a PAN looks like "since 2014 I", so it must be in capitals or follow the word PAN.
 _PAN = regex.compile(
     r"(?<![A-Za-z0-9])(?:[A-Za-z]{5}[-./_]?\d{4}[-./_]?[A-Za-z]|[A-Z]{5} ?(?!(?:19|20)\d\d [AI])\d{4} ?[A-Z]"
-    r"|(?i:(?<=\bpan\b.{0,20})[a-z](?:[ -]?[a-z]){4}(?:[ -]?\d){4}[ -]?[a-z]))(?![A-Za-z0-9])"
+    r"|(?i:(?<=\bpan\b.{0,20})[a-z](?:[ -]?[a-z]){4}(?:[ -]?\d){4}[ -]?[a-z])"
+    r"|\d\d[A-Z]{5}\d{4}[A-Z][A-Z\d]Z[A-Z\d])(?![A-Za-z0-9])"  # A GST number holds its owner's PAN.
 )
+
+_MARKUP = regex.compile(f"({MARKUP})", regex.IGNORECASE)
+# Markdown escapes the underscores in a name, and some sites the slashes in a link.
+_ESCAPED_WORD = regex.compile(r"(?<!\S)(?=\S*?(?:\\_|&#\w{2,3};))\S+")
+_ESCAPE = regex.compile(r"\\_|&#(?:\d{2,3}|x[0-9a-fA-F]{2});")
+_ATTRIBUTE_VALUE = regex.compile(r"""(?<==["'])[^"']+""")
 
 
 def mask_identifiers(text: str) -> str:
     """Put `[url]`, `[email]`, `[user]`, `[id]` and `[phone]` in place of what identifies a person."""
+    parts = _MARKUP.split(text)
+    parts[::2] = (_mask_words(_ESCAPED_WORD.sub(_mask_escaped, words)) for words in parts[::2])
+    parts[1::2] = (_mask_tag(tag) for tag in parts[1::2])
+    return mask_numbers("".join(parts))
+
+
+def _mask_tag(tag: str) -> str:
+    return _mask_words(_ATTRIBUTE_VALUE.sub(_mask_escaped, tag))
+
+
+def _mask_escaped(match: regex.Match[str]) -> str:
+    plain = _ESCAPE.sub(lambda escape: html.unescape(escape[0].lstrip("\\")), match[0])
+    masked = _mask_words(plain)
+    return match[0] if masked == plain else masked
+
+
+def _mask_words(text: str) -> str:
     # A URL may hold any of the others, and an address or a handle may hold what looks like a host.
     text = _EMAIL.sub("[email]", _URL.sub("[url]", text))
     text = _DOTTED.sub(_mask_bare_link, _LINK.sub("[url]", text))
-    return mask_numbers(_PAN.sub("[id]", _HANDLE.sub("[user]", text)))
+    return _PAN.sub("[id]", _HANDLE.sub("[user]", text))
 
 
 def _mask_bare_link(match: regex.Match[str]) -> str:

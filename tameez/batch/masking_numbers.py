@@ -9,7 +9,7 @@ import regex
 _DIGIT = r"[\d⓪①-⑨⓿❶-❾➀-➈➊-➒]"
 _KEYCAP = r"\ufe0f\u20e3"
 _GAP = rf"[\p{{Zs}}\p{{Pd}}\p{{Cf}}.(){_KEYCAP}]{{0,5}}"
-_SIGNS = rf"[\W_{_KEYCAP}]{{1,5}}"
+_SIGNS = rf"(?:&nbsp;|<br ?/?>|\\[nrt]|[\W_{_KEYCAP}]){{1,5}}"
 _MOBILE = regex.compile(r"(?:(?:00)?91|0)?[6-9]\d{9}")
 _LANDLINE = regex.compile(r"(?:(?:00)?91|0)[1-5]\d{9}")
 _AADHAAR = regex.compile(r"[1-9]\d{11}")
@@ -25,7 +25,7 @@ _ORDINARY_FIGURES = [
     rf"\d\d?:\d\d(?::\d\d(?:\.\d{{1,9}})?)?(?: ?[+-]\d\d:?[03]0(?: {_YEAR})?)?(?!:\d)",
     rf"(?<!\d\W)(?:{_SHORT_DATE}(?:{_DASH}{_SHORT_DATE})?|{_CLOCK}{_DASH}{_CLOCK})(?!\W\d+(?![\d:]))",
     rf"(?<!\d{{4}}\W{{1,3}}){_YEAR}(?:\W{{1,5}}{_YEAR}){{1,20}}+(?!\W{{1,3}}\d{{4}})",
-    r"(?<!\d\W{1,3})\d{1,5}00(?:\W{1,3}\d{1,5}00){1,20}+(?!\W\d)",  # "5000-10000"
+    r"(?<!\d\W{1,3})\d{1,5}00(?:(?! \d)\W{1,3}\d{1,5}00){1,20}+(?!\W\d)",  # "5000-10000"
     rf"(?!{_MOBILE.pattern}\b)\d{{1,3}}0{{6,}}|(?<![\d.])\d\.\d{{7,8}}(?! \d)",
     rf"(?<=(?:\p{{Sc}}|\b(?i:rs\.?|inr)) ?){_COMMA_GROUPED}(?:\.\d\d)?|{_COMMA_GROUPED}(?<=,000)",
 ]

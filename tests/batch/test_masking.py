@@ -46,6 +46,17 @@ from tameez.batch.masking import mask_identifiers
         ("98765, 43210 and 011/2345/6789 and +44/20/7946/0958", "[phone] and [phone] and [phone]"),
         ("PQRST6789K, pqrst-6789-k, PQRST 6789 K; pan no pqrst 6789 k", "[id], [id], [id]; pan no [id]"),
         ("asha[at]example[dot]org, asha at gmail dot com, asha @gmail.com", "[email], [email], [email]"),
+        (r"hi\n@asha\nPQRST6789K\nu/asha_r\nmeeran.in", r"hi\n[user]\n[id]\n[user]\n[url]"),
+        (r"https://t.co/x\nNext <b>https://t.co/y</b>", r"[url]\nNext <b>[url]</b>"),
+        ('<a href="https://example.org/asha">this</a> one', '<a href="[url]">this</a> one'),
+        (r"98765&nbsp;43210 or 98765<br>43210 or 4321\n8765\n2109", "[phone] or [phone] or [id]"),
+        (r"u/asha\_r, @asha\_r, a\_r@example.org, snake\_case", r"[user], [user], [email], snake\_case"),
+        ("https:&#x2F;&#x2F;t.me&#x2F;asha isn&#39;t", "[url] isn&#39;t"),
+        ("hi @\u2068Asha Rao\u2069 and @\u2068~Ravi\u2069", "hi [user] and [user]"),
+        ("@josé.garcía, josé@okaxis", "[user], [user]"),
+        ("pay meera.n @okaxis or meera92 @ ybl, ask @ravi", "pay [user] or [user], ask [user]"),
+        ("98100 12300 or 9800 1200 3400", "[phone] or [id]"),
+        ("GST 27PQRST6789K1Z5", "GST [id]"),
     ],
 )
 def test_contacts_are_masked(text, masked):

@@ -2,6 +2,8 @@ import json
 from dataclasses import replace
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tameez.errors import TameezError
@@ -136,3 +138,18 @@ def test_no_text_column_of_several_can_be_kept(run, write_dump, tmp_path):
     dump = write_dump([{"headline": "a fine day", "story": ""}])
     with pytest.raises(TameezError, match="--keep story would publish the original"):
         run(dump, tmp_path / "out.csv", publish=True, keep=["story"], text_column=["headline", "story"])
+
+
+def test_no_author_is_kept_under_a_site_s_own_name_for_one(run, write_dump, tmp_path, read_jsonl):
+    people = dict.fromkeys(["channelTitle", "login", "acct", "nick", "speaker", "participants"], "Ravi Rao")
+    run(write_dump([{"text": "a fine day", **people}]), tmp_path / "o.jsonl", publish=True, keep=[*people])
+    assert read_jsonl(tmp_path / "o.jsonl")[0]["meta"] == dict.fromkeys(people, "[user]")
+
+
+def test_no_author_is_kept_in_a_parquet_map(run, tmp_path, read_jsonl):
+    pairs = [("user", "ravi_r"), ("page", "by ravi_r"), ("lang", "en")]
+    about = pa.array([pairs], pa.map_(pa.string(), pa.string()))
+    pq.write_table(pa.table({"text": ["a fine day"], "about": about}), tmp_path / "in.parquet")
+    run(tmp_path / "in.parquet", tmp_path / "o.jsonl", publish=True, keep=["about"])
+    kept = dict(read_jsonl(tmp_path / "o.jsonl")[0]["meta"]["about"])
+    assert kept == {"user": "[user]", "page": "by [user]", "lang": "en"}
