@@ -11,6 +11,8 @@ from tameez.dumps.post import Post
 from tameez.errors import TameezError
 from tameez.pipeline.result import Result
 
+_SCORE = "tameez_score_"
+
 
 class EditGuard:
     """Results that match their summary's checksum may be run again. Others are checked record by record."""
@@ -23,13 +25,18 @@ class EditGuard:
     def check(self, post: Post, published: Result | None = None) -> None:
         """`published` is the post's new result, where the run is to publish it."""
         if "tameez_priority" in post.fields:
-            if any(str(post.fields.get(name) or "").strip() for name in ("decision", "rewrite")):
+            labels = [name.removeprefix(_SCORE) for name in post.fields if name.startswith(_SCORE)]
+            if any(_cell(post, name) for name in ("decision", "rewrite", *labels)):
                 raise TameezError(
                     f"{post.source} is a row of a review sheet, and a new run would discard its decision. "
                     "Use `tameez apply RESULTS SHEET -o FILE`."
                 )
-            return
         if post.problem or not holds_result(post.fields):
+            if published and _overrules(published, post):
+                raise TameezError(
+                    f"{post.source} is part of a result, and a new run would publish something else. "
+                    "Make the corrections in the whole results, and run `tameez apply` on those."
+                )
             return
         try:
             stored = parse_result(post.fields)
@@ -63,6 +70,25 @@ class EditGuard:
                     if hashlib.file_digest(file, "sha256").hexdigest() != checksum:
                         raise _would_discard(f"{path} has changed since tameez wrote it")
         return bool(checksums) and all(checksums.values())
+
+
+def _overrules(published: Result, post: Post) -> bool:
+    """Whether a new result undoes what is left of an old one, some of whose columns were deleted."""
+    # A DataFrame's results have a status for each text column.
+    prefix = next(
+        (each for each in (f"tameez_{post.column}_", "tameez_") if f"{each}status" in post.fields), ""
+    )
+    if published.output is None or not (prefix or "output" in post.fields):
+        return False
+    status, output = _cell(post, f"{prefix}status").lower(), _cell(post, f"{prefix}output")
+    if status in ("clean", "rewritten", "masked"):
+        return output not in ("", published.output.strip(), (post.text or "").strip())
+    return status in ("withheld", "withhold")
+
+
+def _cell(post: Post, name: str) -> str:
+    cell = post.fields.get(name)
+    return "" if cell is None else str(cell).strip()
 
 
 def _recorded_checksum(path: Path) -> str | None:

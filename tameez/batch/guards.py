@@ -11,6 +11,7 @@ from typing import IO, Any
 from tameez.batch.reading import Progress
 from tameez.batch.run import Run
 from tameez.batch.summary import spool_folder, summary_path
+from tameez.dumps.reading import Dump
 from tameez.errors import TameezError
 
 _STDIN = Path("-")
@@ -50,6 +51,21 @@ def _check_file(run: Run, path: Path) -> None:
         _STDIN in run.named_paths and is_same_file(sys.stdin, path)
     ):
         raise TameezError(f"{path} is the input, which is never overwritten. Choose another output.")
+    if is_sheet(path):
+        raise TameezError(
+            f"{path} is a review sheet, so not even --force replaces it. Choose another output."
+        )
+
+
+def is_sheet(path: Path) -> bool:
+    """Whether a file is a review sheet, of this release or an earlier one."""
+    if not path.is_file() or path.suffix.lower() not in (".xlsx", ".csv", ".tsv"):
+        return False
+    try:
+        names = next(iter(Dump(path, text_column="text", warn=lambda message: None))).fields
+    except TameezError:
+        return False
+    return "tameez_script" not in names and ("tameez_priority" in names or "tameez_key" in names)
 
 
 def _check_no_input_in(run: Run, folder: Path) -> None:

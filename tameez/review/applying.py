@@ -8,7 +8,7 @@ from itertools import tee
 from pathlib import Path
 from typing import NamedTuple
 
-from tameez.batch.guards import describe_files
+from tameez.batch.guards import describe_files, is_sheet
 from tameez.batch.layout import FullLayout, columns_beside
 from tameez.batch.publish import COLUMNS, PUBLISHED_STATUSES, published_record
 from tameez.batch.reading import Progress, Warn
@@ -25,7 +25,7 @@ from tameez.review.corrections import as_it_stands, decided, decision_in
 from tameez.review.files import check_output, draft_of, require_untouched
 from tameez.review.matching import Matcher
 from tameez.review.reading import Results
-from tameez.review.reviews import Review, is_sheet, read_reviews
+from tameez.review.reviews import Review, read_reviews
 from tameez.review.spool import TemporaryList
 
 Paths = Path | str | Sequence[Path | str]

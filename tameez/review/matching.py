@@ -9,6 +9,7 @@ from tameez.pipeline.result import Result
 from tameez.review.excerpts import excerpt
 from tameez.review.keys import RowKey, post_digest, result_digest
 from tameez.review.reviews import Review, is_formula_error, refuse
+from tameez.review.sheet import masked_text
 from tameez.review.triage import LONGEST_ON_A_SHEET
 from tameez.text.escapes import unescaped
 
@@ -72,8 +73,10 @@ def _overtyped(review: Review, shown: Result) -> str | None:
         return None
     if _differs(review.text, shown.text):
         return "text"
-    if review.decision in (None, "rewrite") and _differs(review.output, shown.output):
+    if _differs(review.output, shown.output):
         return "tameez_output"
+    if _differs(review.masked, masked_text(shown)):
+        return "tameez_masked"
     return "tameez_status" if not review.decision and review.status not in ("", shown.status) else None
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Literal, get_args
 
+from tameez.batch.guards import is_sheet as is_sheet
 from tameez.dumps.columns import plain_name, quoted
 from tameez.dumps.post import Post
 from tameez.dumps.reading import Dump
@@ -45,6 +46,7 @@ class Review:
     text: str
     status: str
     output: str
+    masked: str
     labels: dict[str, bool]
     decision: Decision | None
     rewrite: str | None
@@ -65,17 +67,6 @@ def read_reviews(sheets: Sequence[Path]) -> list[Review]:
                 problems.append(f"{post.source}: {error}")
     refuse(problems)
     return reviews
-
-
-def is_sheet(path: Path) -> bool:
-    """Whether a file is a review sheet, of this release or an earlier one."""
-    if not path.is_file() or path.suffix.lower() not in (".xlsx", ".csv", ".tsv"):
-        return False
-    try:
-        names = next(iter(Dump(path, text_column="text", warn=lambda message: None))).fields
-    except TameezError:
-        return False
-    return "tameez_script" not in names and ("tameez_priority" in names or "tameez_key" in names)
 
 
 def refuse(problems: Sequence[str]) -> None:
@@ -115,6 +106,12 @@ def _names(columns: tuple[str, ...]) -> dict[str, str]:
     return {plain_name(column): column for column in reversed(columns)}
 
 
+@lru_cache
+def _namesakes(columns: tuple[str, ...]) -> list[str]:
+    """Columns that a reviewer renamed or added, such as `Decision (Asha)`."""
+    return [column for column in columns if re.search("decision|rewrite", column, re.IGNORECASE)]
+
+
 def _review(sheet: Path, post: Post) -> Review:
     if post.problem:
         raise ValueError(f"{post.problem}.")
@@ -126,6 +123,8 @@ def _review(sheet: Path, post: Post) -> Review:
     scored = [name.removeprefix("tameez_score_") for name in post.fields if name.startswith("tameez_score_")]
     answers = {label: typed(label) for label in (*scored, *_BUNDLED_LABELS)}
     text, rewrite = cell("text"), typed("rewrite") or None
+    if not (typed("decision") or rewrite) and (others := list(filter(typed, _namesakes(tuple(post.fields))))):
+        raise ValueError(f"{quoted(others[0])} is filled in, but only decision and rewrite are applied.")
     key = parse_key(cell("tameez_key")) or RowKey(post_digest(text), None)
     if rewrite and is_formula_error(rewrite):
         raise ValueError("the spreadsheet took the rewrite for a formula. Type it again after an apostrophe.")
@@ -139,6 +138,7 @@ def _review(sheet: Path, post: Post) -> Review:
         text=text,
         status=cell("tameez_status"),
         output=cell("tameez_output"),
+        masked=cell("tameez_masked"),
         labels={label: _answer(label, answer) for label, answer in answers.items() if answer},
         decision=_decision(typed("decision"), rewrite),
         rewrite=rewrite,
@@ -146,7 +146,8 @@ def _review(sheet: Path, post: Post) -> Review:
 
 
 def _cell(post: Post, column: str) -> str:
-    cell = post.fields.get(_names(tuple(post.fields)).get(plain_name(column), ""))
+    name = column if column in post.fields else _names(tuple(post.fields)).get(plain_name(column), "")
+    cell = post.fields.get(name)
     # A CSV's apostrophes stay in its cells when it is saved as a workbook.
     return "" if cell is None else without_guard(str(cell)).replace("\r\n", "\n").strip()
 

@@ -12,7 +12,7 @@ from typing import Any, get_args
 from tameez.dumps.writers.formats import format_of, write_table
 from tameez.dumps.writers.table import Column, Table
 from tameez.dumps.writers.values import whole_characters
-from tameez.pipeline.result import REASONS
+from tameez.pipeline.result import REASONS, Result
 from tameez.review.keys import RowKey, result_digest
 from tameez.review.reviews import Decision
 from tameez.review.triage import Queued
@@ -73,12 +73,16 @@ def write_sheet(
         write_table(path, Table(columns, rows), raw_csv=False, warn=warn)
 
 
+def masked_text(result: Result) -> str | None:
+    text = result.text or ""
+    return apply_edits(text, masking_edits(text, result.spans)) if result.spans else None
+
+
 def _row(queued: Queued, labels: Sequence[str]) -> list[Any]:
     priority, post, result = queued
-    text = result.text or ""
     return [
         priority,
-        text,
+        result.text or "",
         result.status,
         result.reason and REASONS[result.reason],
         result.output if result.status != "clean" else None,
@@ -86,7 +90,7 @@ def _row(queued: Queued, labels: Sequence[str]) -> list[Any]:
         None,
         *[None] * len(labels),
         ", ".join(result.flags),
-        apply_edits(text, masking_edits(text, result.spans)) if result.spans else None,
+        masked_text(result),
         *map((result.scores or {}).get, labels),
         result.id,
         result.source,

@@ -405,3 +405,25 @@ def test_edits_give_the_wording(text, wording):
     edits = edits_between(text, wording)
     assert apply_edits(text, edits) == wording
     assert bool(edits) == (text != wording)
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "decision"),
+    [("what an idiot driver", "tameez_masked", "mask"), ("a stupid film", "tameez_output", "keep")],
+)
+def test_a_decision_does_not_hide_a_wording_in_our_column(tameez, results, fill, text, column, decision):
+    tameez("report", results)
+    sheet = fill("report.review.xlsx", {text: {"decision": decision, column: "what a ****"}})
+    with pytest.raises(TameezError, match=f"{column} was changed"):
+        apply_reviews(results, sheet, "out.jsonl")
+
+
+@pytest.mark.parametrize("column", ["Decision", "decision (Asha)", "My rewrite"])
+def test_a_decision_in_a_column_of_a_like_name_is_not_lost(tameez, results, column):
+    tameez("report", results)
+    workbook = openpyxl.load_workbook("report.review.xlsx")
+    for row, value in enumerate([column, "withhold"], 1):
+        workbook.active.cell(row, 19, value)
+    workbook.save("report.review.xlsx")
+    with pytest.raises(TameezError, match="is filled in, but only decision and rewrite"):
+        apply_reviews(results, "report.review.xlsx", "out.jsonl")

@@ -96,3 +96,22 @@ def test_apply_drops_no_record_that_it_cannot_read(detox, fill):
     fill("results.csv", {RUDE: {"tameez_status": "no!"}}, by="tameez_text")
     with pytest.raises(TameezError, match=r"results.csv:\d is not a valid result"):
         apply_reviews("results.csv", [], "out.csv")
+
+
+@pytest.mark.parametrize("prefix", ["", "tameez_"])
+@pytest.mark.parametrize(("status", "output"), [("withheld", None), ("rewritten", "see you")])
+def test_a_correction_stops_a_run_though_columns_were_deleted(detox, prefix, status, output):
+    record = {"text": MISSED, f"{prefix}status": status, f"{prefix}output": output}
+    Path("trimmed.jsonl").write_text(json.dumps(record), encoding="utf-8")
+    with pytest.raises(TameezError, match=r"part of a result.*tameez apply"):
+        detox("trimmed.jsonl", "out.jsonl", publish=True)
+
+
+@pytest.mark.parametrize("name", ["sheet.xlsx", "sheet.csv"])
+def test_a_run_neither_reads_nor_replaces_a_labelled_sheet(detox, result, saved, tameez, fill, name):
+    tameez("report", saved([result(MISSED)]), "--sheet", name)
+    typed = fill(name, {MISSED: {"threat": 1}}).read_bytes()
+    with pytest.raises(TameezError, match="tameez apply"):
+        detox(name, "out.jsonl", publish=True)
+    refused = tameez("detox", "posts.txt", "-o", name, "--force", "--workers", 1)
+    assert "review sheet" in refused.output and Path(name).read_bytes() == typed
