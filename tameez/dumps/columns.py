@@ -32,6 +32,10 @@ _FULLER_COLUMNS = [
 ]
 
 _TITLE = re.compile("(?:post|submission|thread|review|article)?(?:title|headline|heading|subject)")
+# These may be someone else's posts, or a model's answers, so the user is to choose.
+_OTHER_TURN = re.compile(
+    "(?:reply|response|answer|question|prompt|quoted?|parent)(?:text|body|tweet|comment)?"
+)
 # Under such a name, short phrases are no posts.
 _ABOUT_A_POST = re.compile("label|class|categor|user|author|name|sender|keyword|phrase|tag|topic|location")
 _NOT_A_POST_ID = re.compile("user|author|account|conversation|thread|reply|parent|retweet|quote|media|time")
@@ -73,6 +77,8 @@ def find_columns(
             doubt = f"the posts were taken from column {text!r}."
         elif len(columns[text]) > 4 and len(names) > 1 and may_hold_no_posts(columns[text]):
             doubt = f"the posts were taken from column {text!r}, though it holds no running text."
+        elif text != _OUR_TEXT and (unread := [n for n in columns if _is_other_turn(n, columns[n])]):
+            doubt = f"the posts were taken from column {text!r}, and {listed(unread)} went unread."
     others = {name: cells for name, cells in columns.items() if name not in texts}
     post_id = _id_column(others) if id_column is None else asked_for(id_column, names, "--id-column")
     return Found(text, post_id, texts if len(texts) > 1 else (), doubt)
@@ -177,6 +183,10 @@ def _is_further_text(name: Any, text: Any, columns: dict[Any, list[str]]) -> boo
     if is_title and 2 * len(set(cells)) > len(cells):  # A title may be a single word.
         return any(map(has_words, cells))
     return (is_title or stem in TEXT_NAMES) and _is_running_text(name, cells)
+
+
+def _is_other_turn(name: Any, cells: list[str]) -> bool:
+    return bool(cells and _OTHER_TURN.fullmatch(plain_name(name))) and _is_running_text(name, cells)
 
 
 def _is_title(name: Any) -> bool:

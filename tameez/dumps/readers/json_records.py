@@ -84,9 +84,7 @@ def _object_records(value: Json, line: int, context: Context, page: dict[str, Js
     if is_tweet(value) or (page is not None and "id" in value and isinstance(value.get("text"), str)):
         yield Record(line, value, value, page)
     elif _is_post(value, context):
-        if inner := _lists_of_posts(value, context):
-            context.warn(f"the posts listed inside a post, under {inner[0]!r}, were not read.", line)
-        yield Record(line, value)
+        yield _outer_record(value, line, context)
     elif chats := _chats(value):
         for chat in chats:
             yield from _turns(chat, line, context)
@@ -104,7 +102,21 @@ def _object_records(value: Json, line: int, context: Context, page: dict[str, Js
     elif _is_notice(value, context):
         context.tally.notices += 1
     else:
-        yield Record(line, value)
+        yield _outer_record(value, line, context)
+
+
+def _outer_record(value: Json, line: int, context: Context) -> Record:
+    # Facebook and YouTube wrap a post's replies in an object.
+    wrapped = [key for key in ("comments", "replies") if _lists_records(value.get(key))]
+    if inner := _lists_of_posts(value, context) or wrapped:
+        context.warn(f"the posts listed inside a post, under {inner[0]!r}, were not read.", line)
+    return Record(line, value)
+
+
+def _lists_records(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(_lists_records, value.values()))
+    return isinstance(value, list) and any(isinstance(first, dict) for first in value[:1])
 
 
 def _chats(value: Json) -> list[Json]:

@@ -42,9 +42,16 @@ def pick_posts(records: Iterable[Record | Post], context: Context) -> Iterator[P
     """The posts of JSON records, whose fields may differ from one record to the next."""
     records = iter(records)
     sample = take_sample(records)
-    columns = _json_columns([record for record in sample if isinstance(record, Record)], context)
+    known = [record for record in sample if isinstance(record, Record)]
+    columns = titled = _json_columns(known, context)
+    # Reddit's submissions may follow any number of comments, which have no title.
+    if not context.text_columns and not any(record.fields.get("title") for record in known):
+        titled = replace(columns, several=[*(columns.several or [columns.text]), "title"])
     for record in chain(sample, records):
-        yield record if isinstance(record, Post) else pick_post(record, columns, context)
+        if isinstance(record, Post):
+            yield record
+        else:
+            yield pick_post(record, titled if record.fields.get("title") else columns, context)
 
 
 def _json_columns(sample: list[Record], context: Context) -> Columns:

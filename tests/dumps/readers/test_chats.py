@@ -76,3 +76,22 @@ def test_a_picture_in_a_chat_from_meta_is_an_empty_post(read):
     messages = [{"sender_name": "Asha", "photos": []}, {"sender_name": "Ravi", "content": "nice one"}]
     result = read(json.dumps({"participants": [{"name": "Asha"}], "messages": messages}))
     assert (result.texts, result.broken) == ([None, "nice one"], [])
+
+
+@pytest.mark.parametrize("stamp", ["[10:10 am, 01/02/2024] ", "[01/02, 10:10] "])
+def test_messages_copied_from_whatsapp(read, stamp):
+    copied = f"{stamp}Asha Rao: tea\nat six\n{stamp}Ravi: ok"
+    posts = read(copied, "chat.txt").posts
+    assert [(post.fields["sender"], post.text) for post in posts] == [
+        ("Asha Rao", "tea\nat six"),
+        ("Ravi", "ok"),
+    ]
+    assert read(f"{STAMPS['android']}Meera: look\n{copied}", "chat.txt").texts == [f"look\n{copied}"]
+
+
+@pytest.mark.parametrize("stamp", [STAMPS["android"], f"{STAMPS['ios']}Tea club: \u200e"])
+def test_a_group_s_notices_are_no_posts_however_many(read, stamp):
+    notices = ["Messages and calls are end-to-end encrypted.", *["Asha added Ravi"] * 9]
+    lines = [*(stamp + notice for notice in notices), f"{STAMPS['ios']}Asha: I added sugar"]
+    result = read("\n".join(lines), "chat.txt")
+    assert (result.texts, result.notices) == (["I added sugar"], 10)

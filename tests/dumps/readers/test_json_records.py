@@ -160,3 +160,30 @@ def test_posts_inside_a_post_are_warned_of(read):
     result = read(json.dumps({"id": 1, **A, "replies": [B]}))
     assert result.texts == ["good day"]
     assert "under 'replies', were not read" in result.warned
+
+
+@pytest.mark.parametrize(
+    "post",
+    [
+        {"message": "the bus is late", "comments": {"data": [{"message": "you fool"}]}},
+        {
+            "snippet": {"text": "the bus is late"},
+            "replies": {"comments": [{"snippet": {"text": "you fool"}}]},
+        },
+        {"description": "the bus is late", "comments": [{"text": "you fool"}]},
+    ],
+)
+def test_unread_replies_are_named_however_they_are_nested(read, post):
+    assert "were not read" in read(json.dumps({"id": "1", **post})).warned
+
+
+def test_a_title_is_read_however_late_it_comes(read):
+    records = [*[{"body": "the bus is late"}] * 300, {"title": "you fool", "selftext": "see the title"}]
+    *_, comment, submission = read("\n".join(map(json.dumps, records))).posts
+    assert not comment.texts
+    assert [post.text for post in submission.by_column()] == ["see the title", "you fool"]
+
+
+def test_an_unread_reply_column_is_named(read):
+    result = read(json.dumps([{"text": "the bus is late", "reply": "so walk, you fool", "answer": "B"}]))
+    assert "'text', and 'reply' went unread" in result.warned
