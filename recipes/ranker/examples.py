@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from recipes.ranker.verdicts import RELEASED
 from tameez.pipeline import verify
 from tameez.pipeline.posts import Detector, Post
 from tameez.pipeline.rank import Scorer
-from tameez.pipeline.sentence import Candidate, Sentence
+from tameez.pipeline.sentence import NORMALIZER, Candidate, Sentence
 from tameez.pipeline.terms import Terms
 from tameez.runtime.classifier import Classifier
 from tameez.runtime.normalizer import Normalizer
@@ -15,7 +16,7 @@ from tameez.text.pieces import is_wordlike
 
 
 def examples(table: pd.DataFrame, classifier: Path | None, normalizer: Path | None) -> pd.DataFrame:
-    """Adds to rows of `post`, `start`, `end` and `wording`:
+    """Adds to rows of `post`, `start`, `end`, `wording`, `proposer` and `log_likelihood`:
 
     `features` and `residue`, for the ranker; `is_verified` and `is_dropped`; and, of the post, whether it
     `reaches_rewriter`, whether it `says_more` than this sentence, and where its sentences `found` start.
@@ -30,7 +31,10 @@ def examples(table: pd.DataFrame, classifier: Path | None, normalizer: Path | No
         sentence = _sentence(detector, post, start, end)
         if not sentence.words:
             continue
-        candidates = [Candidate.of(sentence, wording, detector.terms) for wording in rows["wording"]]
+        candidates = [
+            Candidate.of(sentence, wording, detector.terms, NORMALIZER if by == RELEASED else by, likelihood)
+            for wording, by, likelihood in rows[["wording", "proposer", "log_likelihood"]].to_numpy()
+        ]
         parts.append(
             rows.assign(
                 candidate=pd.Series(candidates, rows.index),

@@ -12,8 +12,9 @@ from sklearn.metrics import roc_auc_score
 
 from recipes.ranker.examples import examples
 from recipes.ranker.network import train
-from recipes.ranker.verdicts import SENTENCE, verdicts, with_off_topic
+from recipes.ranker.verdicts import SENTENCE, SYNTHETIC, verdicts, with_poor_outsiders
 from recipes.tables import TrainingCorpora
+from tameez.pipeline.sentence import OWN_PROPOSERS, SEQ2SEQ
 from tameez.runtime.folder import CONFIG, WEIGHTS
 from tameez.runtime.ranker import MARKS, Ranker, RankerConfig
 
@@ -25,7 +26,7 @@ def fit(
     classifier: Path | None, normalizer: Path | None, into: Path, corpora: TrainingCorpora | None = None
 ) -> dict[str, Any]:
     """Write a ranker for these two models, or the bundled ones for None, and return its figures on dev."""
-    table = with_off_topic(verdicts(corpora or TrainingCorpora()))
+    table = with_poor_outsiders(verdicts(corpora or TrainingCorpora()))
     return fit_examples(examples(table, classifier, normalizer), into)
 
 
@@ -33,15 +34,16 @@ def fit_examples(table: pd.DataFrame, into: Path) -> dict[str, Any]:
     """The threshold and the figures come from a network that never saw dev. The one kept sees all."""
     names = list(table["features"].iloc[0].dense)
     _save(into, train(table[table["split"] == "train"], names), RankerConfig(features=names, threshold=0))
-    dev = table.query("split == 'dev' and proposer == 'bundled'")
+    dev = table.query("split == 'dev'")
     dev = dev.assign(probability=probabilities(Ranker(into), dev), fit=dev[list(MARKS)].min(axis=1))
+    ours = dev[dev["proposer"].isin(OWN_PROPOSERS)]
     curve = _curve(_posts(dev))
     threshold = _threshold(curve)
     figures = {
-        "verdicts": table.query("proposer != 'synthetic'").groupby("split").size().to_dict(),
+        "verdicts": table[table["proposer"] != SYNTHETIC].groupby("split").size().to_dict(),
         "dev_auc": {
-            language: round(float(roc_auc_score(rows["fit"], rows["probability"])), 3)
-            for language, rows in [("all", dev), *dev.groupby("language")]
+            part: round(float(roc_auc_score(rows["fit"], rows["probability"])), 3)
+            for part, rows in [("all", ours), *ours.groupby("language"), *dev.groupby("proposer")]
         },
         "dev_at_threshold": curve[curve["threshold"] == threshold].to_dict("records"),
     }
@@ -56,31 +58,31 @@ def probabilities(ranker: Ranker, table: pd.DataFrame) -> list[float]:
 
 
 def _posts(dev: pd.DataFrame) -> pd.DataFrame:
-    """What the pipeline would make of each post that reaches the rewriter, from the candidates judged."""
-    usable = dev[dev["is_verified"] & (dev["says_more"] | ~dev["is_dropped"])]
-    best = usable.sort_values("probability").drop_duplicates(SENTENCE, keep="last")
+    """The best rewrite of each post that reaches the rewriter, without and then with the second stage."""
     posts = []
-    for (corpus, row), rows in dev[dev["reaches_rewriter"]].groupby(["corpus", "row"]):
-        found = rows["found"].iloc[0]
-        chosen = best[(best["corpus"] == corpus) & (best["row"] == row) & best["start"].isin(found)]
-        posts.append(
-            {
-                "language": "english" if rows["language"].iloc[0] == "english" else "hindi",
-                "probability": chosen["probability"].prod() if len(chosen) == len(found) else 0,
-                "fit": chosen["fit"].all() and set(rows["start"]) <= found,  # a missed sentence stays abusive
-            }
-        )
+    for _, rows in dev[dev["reaches_rewriter"]].groupby(["corpus", "row"]):
+        found, is_english = rows["found"].iloc[0], rows["language"].iloc[0] == "english"
+        usable = rows[rows["is_verified"] & (rows["says_more"] | ~rows["is_dropped"])]
+        usable = usable[usable["start"].isin(found) & usable["proposer"].isin(OWN_PROPOSERS)]
+        post: dict[str, Any] = {"language": "english" if is_english else "hindi"}
+        for stage, given in (("first", usable[usable["proposer"] != SEQ2SEQ]), ("both", usable)):
+            best = given.sort_values("probability").drop_duplicates(SENTENCE, keep="last")
+            post[stage] = best["probability"].prod() if len(best) == len(found) else 0
+            # A missed sentence stays abusive.
+            post[f"{stage}_is_fit"] = best["fit"].all() and set(rows["start"]) <= found
+        posts.append(post)
     return pd.DataFrame(posts)
 
 
 def _curve(posts: pd.DataFrame) -> pd.DataFrame:
-    points = [
-        {"language": language, "threshold": float(threshold), "posts": len(rows), "rewritten": len(kept)}
-        | {"precision": kept["fit"].mean(), "yield": kept["fit"].sum() / len(rows)}
-        for language, rows in posts.groupby("language")
-        for threshold in THRESHOLDS
-        if len(kept := rows[rows["probability"] >= threshold])
-    ]
+    points = []
+    for language, rows in posts.groupby("language"):
+        for threshold in THRESHOLDS:
+            is_fit = rows["first_is_fit"].where(rows["first"] >= threshold, rows["both_is_fit"])
+            if len(kept := is_fit[rows["both"] >= threshold]):
+                counts = {"posts": len(rows), "rewritten": len(kept)}
+                shares = {"precision": kept.mean(), "yield": kept.sum() / len(rows)}
+                points.append({"language": language, "threshold": float(threshold)} | counts | shares)
     return pd.DataFrame(points).round(3)
 
 

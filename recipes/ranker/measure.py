@@ -45,7 +45,11 @@ def against_people(ranker: Ranker, arguments: argparse.Namespace) -> None:
         )
         table = table.dropna(subset=["toxic_sentence", "neutral_sentence"]).reset_index(drop=True)
         table = table.assign(
-            post=table["toxic_sentence"], wording=table["neutral_sentence"].str.strip(), start=0
+            post=table["toxic_sentence"],
+            wording=table["neutral_sentence"].str.strip(),
+            start=0,
+            proposer="",
+            log_likelihood=0,
         )
         table = examples(
             table.assign(end=table["post"].str.len()), arguments.classifier, arguments.normalizer

@@ -1,9 +1,8 @@
 """Model-labelled verdicts on rewrites of real posts. `verdicts.tsv` holds the edits, never the posts.
 
-Each row is one candidate for the sentence at `start:end` of a post. Its `proposer` is `bundled` (the
-normalizer, deleting or dropping) or `model` (model-written, as a language model would rephrase it). The
-sentences were chosen by model-labelled spans, so no row depends on a classifier, and come from posts whose
-rewrites the normalizer was not trained on.
+Each row is one candidate for the sentence at `start:end` of a post whose rewrites no bundled model learnt
+from. Its `proposer` is a bundled one's name, `released` for a candidate that only the 0.1.0 models gave, or
+`model` for a model-written one, as a user's language model would give.
 """
 
 import csv
@@ -16,6 +15,7 @@ from tameez.corpora.splits import PublicCorpora
 from tameez.text.edits import Edit, apply_edits
 
 SENTENCE = ["corpus", "row", "start"]
+RELEASED, SYNTHETIC = "released", "synthetic"
 
 
 def verdicts(corpora: PublicCorpora) -> pd.DataFrame:
@@ -30,17 +30,20 @@ def verdicts(corpora: PublicCorpora) -> pd.DataFrame:
     return table.assign(wording=wordings).reset_index(drop=True)
 
 
-def with_off_topic(table: pd.DataFrame, share: float = 0.15) -> pd.DataFrame:
-    """Synthetic negatives: another post's fit rewrite, as from a language model that obeyed the post."""
+def with_poor_outsiders(table: pd.DataFrame, share: float = 0.08) -> pd.DataFrame:
+    """A user's rewriter may be weak, so some of our candidates count as its own.
+
+    It may also obey the post, for which another post's rewrite stands in.
+    """
     train = table[table["split"] == "train"]
-    parts = [table]
+    ours = train[train["proposer"] != "model"].sample(frac=share / 3, random_state=0)
+    parts = [table, ours.assign(proposer=SYNTHETIC, log_likelihood=0)]
     for _, rows in train.groupby("language"):
         sentences = rows.drop_duplicates(SENTENCE).sample(frac=share, random_state=0)
         fit = rows.query("civil == 1 and faithful == 1 and grammatical == 1 and wording != ''")
         wordings = fit["wording"].sample(len(sentences), random_state=1).to_numpy()
-        parts.append(
-            sentences.assign(wording=wordings, proposer="synthetic", civil=1, faithful=0, grammatical=1)
-        )
+        marks = {"civil": 1, "faithful": 0, "grammatical": 1}
+        parts.append(sentences.assign(wording=wordings, proposer=SYNTHETIC, log_likelihood=0, **marks))
     return pd.concat(parts, ignore_index=True)
 
 

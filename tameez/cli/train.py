@@ -203,7 +203,7 @@ def normalizer(
 
 def _sheets(data: list[str]) -> list[Path]:
     """DATA as review sheets, or none where it is one source of another kind."""
-    from tameez.review.reviews import is_sheet
+    from tameez.batch.guards import is_sheet
 
     others = [name for name in data if not is_sheet(Path(name))]
     if others and len(data) > 1:

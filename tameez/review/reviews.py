@@ -7,7 +7,6 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Literal, get_args
 
-from tameez.batch.guards import is_sheet as is_sheet
 from tameez.dumps.columns import plain_name, quoted
 from tameez.dumps.post import Post
 from tameez.dumps.reading import Dump
