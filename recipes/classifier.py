@@ -22,14 +22,18 @@ from tameez.runtime.folder import CONFIG, ModelFolder, copy_model
 from tameez.text.spans import Span
 from tameez.training.seen import seen_record, write_seen
 
-TRAINED, FINISHED = "classifier", "classifier-finished"
+FIRST_PASS, TRAINED, FINISHED = "classifier", "classifier-2", "classifier-finished"
+_TEACHER_SCORES = "teacher-scores.parquet"
 UNSEEN = ("cm-politics",)  # kept out altogether, to measure learning from corrections on
 
 
 def rebuild_classifier(runs: Path, corpora: TrainingCorpora, target: Path) -> None:
-    if not (runs / TRAINED / CONFIG).exists():
+    if not (runs / FIRST_PASS / CONFIG).exists():
         posts, start = training_posts(runs, corpora), released_model("classifier", runs)
-        train_classifier(runs / TRAINED, _recipe(), posts=posts, start_from=start)
+        train_classifier(runs / FIRST_PASS, _recipe(FIRST_PASS), posts=posts, start_from=start)
+    if not (runs / TRAINED / CONFIG).exists():
+        posts = second_pass_posts(runs, corpora)
+        train_classifier(runs / TRAINED, _recipe(TRAINED), posts=posts, start_from=runs / FIRST_PASS)
     if not (runs / FINISHED / f"{FIRST_STAGE}.onnx").exists():
         copy_with_thresholds(runs / TRAINED, runs / FINISHED)
         add_first_stage(runs / FINISHED, first_stage_posts(runs, corpora))
@@ -41,10 +45,10 @@ def training_posts(runs: Path, corpora: TrainingCorpora) -> AnnotatedPosts:
     """Kept in a file, since making them takes minutes."""
     file = runs / "mixture.parquet"
     if not file.exists():
-        wanted = _recipe().schedule.rows_per_epoch
+        wanted = _recipe(FIRST_PASS).schedule.rows_per_epoch
         # The n-gram model learns from the spare rows too.
         posts = labelled_mixture(wanted, corpora, {name: 2 * rows for name, rows in wanted.items()})
-        if not (teacher := runs / "teacher-scores.parquet").exists():
+        if not (teacher := runs / _TEACHER_SCORES).exists():
             score_with_teacher(teacher, corpora)
         posts = with_attributes(posts, teacher)
         spans = [
@@ -56,6 +60,16 @@ def training_posts(runs: Path, corpora: TrainingCorpora) -> AnnotatedPosts:
     table = pd.read_parquet(file)
     table["spans"] = table["spans"].map(msgspec.json.Decoder(list[Span] | None).decode)
     return AnnotatedPosts(table, LABELS, tuple(name for name in ATTRIBUTES if name in table))
+
+
+def second_pass_posts(runs: Path, corpora: TrainingCorpora) -> AnnotatedPosts:
+    wanted, first = _recipe(TRAINED).schedule.rows_per_epoch, training_posts(runs, corpora)
+    new = labelled_mixture([name for name in wanted if name not in set(first.table["corpus"])], corpora)
+    new_rows = with_attributes(new, runs / _TEACHER_SCORES).table.query("split == 'train'")
+    old = first.table.query("split == 'train'").sample(frac=1, random_state=0)
+    old = old[old.groupby("corpus").cumcount() < old["corpus"].map(wanted)]
+    table = pd.concat([new_rows, old, first.table.query("split == 'dev'")], ignore_index=True)
+    return AnnotatedPosts(table, first.labels, first.attributes)
 
 
 def copy_with_thresholds(source: Path, target: Path) -> None:
@@ -92,8 +106,8 @@ def first_stage_posts(runs: Path, corpora: TrainingCorpora) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-def _recipe() -> ClassifierRecipe:
-    return read_recipe(SETTINGS / "classifier.toml", ClassifierRecipe)
+def _recipe(name: str) -> ClassifierRecipe:
+    return read_recipe(SETTINGS / f"{name}.toml", ClassifierRecipe)
 
 
 def _record_seen(runs: Path, corpora: TrainingCorpora, target: Path) -> None:

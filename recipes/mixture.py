@@ -14,7 +14,7 @@ from tameez.corpora.datasets import AnnotatedPosts
 from tameez.text.spans import Span
 
 ROUND = "labelled-"  # starts the name of a round of labelling
-CASES = "written-cases"
+CASES = {"written-cases": "cases.tsv", "written-topics": "topics.tsv"}
 _DEV_ROWS = 400  # of each publisher's; the model-labelled dev set is used whole
 _WITH_DEV = "uli-en uli-hi olid edos hatexplain dynahate bullyexplain macd-hi everyday-tweets phinc".split()
 _IN_BOTH_SCRIPTS_ALREADY = ("written-templates-hi",)
@@ -69,8 +69,8 @@ def labelled_mixture(
 
 
 def _table(name: str, corpora: TrainingCorpora, most_rows: int | None) -> pd.DataFrame:
-    if name == CASES:
-        return written_cases("cases.tsv")
+    if name in CASES:
+        return written_cases(CASES[name])
     rows = _edits_and_rewrites(name, corpora) if name in EDITED else corpora.rows(name, "train")
     return labelled(name, _sample(rows, most_rows))
 

@@ -300,6 +300,9 @@ def _network(
         network.glosses = start.glosses
     if start:
         _copy_weights(start, network)
+        # A later pass sees only a sample of the posts that the n-gram model was fitted to.
+        if isinstance(data, AnnotatedPosts) and [each.name for each in start.config.labels] == [*data.labels]:
+            network.ngrams = start.ngrams
     return network
 
 
