@@ -18,7 +18,8 @@ from tameez.pipeline.sentence import OWN_PROPOSERS, SEQ2SEQ
 from tameez.runtime.folder import CONFIG, WEIGHTS
 from tameez.runtime.ranker import MARKS, Ranker, RankerConfig
 
-PRECISION = {"english": 0.8, "hindi": 0.7}  # wanted on dev; `hindi` is Hinglish and Devanagari
+# Wanted on dev. `hindi` is Hinglish and Devanagari.
+PRECISION, YIELD = {"english": 0.8, "hindi": 0.7}, {"english": 0.6, "hindi": 0.45}
 THRESHOLDS = np.arange(0.2, 0.91, 0.02).round(2)
 
 
@@ -87,12 +88,11 @@ def _curve(posts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _threshold(curve: pd.DataFrame) -> float:
-    """The lowest that gives each language its precision, or else the one that comes nearest."""
-    shortfall = (curve["language"].map(PRECISION) - curve["precision"]).clip(lower=0)
-    by_threshold = shortfall.groupby(curve["threshold"]).agg(["max", "size"])
-    return float(
-        by_threshold[by_threshold["size"] == len(PRECISION)].sort_values("max", kind="stable").index[0]
-    )
+    """The one that comes nearest to what is wanted. A bad rewrite costs twice as much as a withheld one."""
+    shortfall = 2 * (curve["language"].map(PRECISION) - curve["precision"]).clip(lower=0)
+    shortfall += (curve["language"].map(YIELD) - curve["yield"]).clip(lower=0)
+    totals = shortfall.groupby(curve["threshold"]).sum(min_count=len(PRECISION))
+    return float(totals.sort_values(kind="stable").index[0])
 
 
 def _save(folder: Path, weights: dict[str, np.ndarray], config: RankerConfig) -> None:
