@@ -12,7 +12,7 @@ from tameez.pipeline.propose import Rewriter, proposals
 from tameez.pipeline.rank import Ranked, Ranking
 from tameez.pipeline.result import Status, WithheldReason
 from tameez.pipeline.sentence import DELETION, Candidate, Sentence
-from tameez.runtime.ranker import FAITHFUL, GRAMMATICAL
+from tameez.runtime.ranker import FAITHFUL
 from tameez.text.changes import Change, deletions, removal
 from tameez.text.edits import Edit, apply_edits, composed, without_overlaps
 from tameez.text.pieces import is_wordlike
@@ -96,7 +96,7 @@ class Cascade:
                 if gone := {at for at, word in enumerate(sentence.words) if word in blocked}:
                     candidate = self._deletion(sentence, deletions(sentence.words, gone))
                     draft.own_edits += candidate.edits
-                    is_whole &= not candidate.pieces or self._ranking.marks(candidate)[GRAMMATICAL] >= 0.5
+                    is_whole &= not candidate.pieces or not self._ranking.is_broken(candidate)
             draft.own_edits = without_overlaps(sorted(draft.own_edits, key=lambda e: (e.start, -e.end)))
             draft.outcome = None if is_whole else _NO_SAFE_REWRITE
         edited = self._detector.posts(apply_edits(draft.post.text, draft.own_edits) for draft in drafts)

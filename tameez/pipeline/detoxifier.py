@@ -19,7 +19,7 @@ from tameez.pipeline.terms import Terms
 from tameez.runtime.classifier import Classifier
 from tameez.runtime.normalizer import Normalizer
 from tameez.runtime.ranker import Ranker
-from tameez.runtime.seq2seq import BUNDLED_REWRITER, Seq2Seq, load_normalizer
+from tameez.runtime.seq2seq import Seq2Seq, load_normalizer
 from tameez.text.edits import apply_edits
 from tameez.text.escapes import unescaped
 from tameez.text.scripts import script_of
@@ -58,8 +58,7 @@ class Detoxifier:
         self._classifier = Classifier(classifier, thresholds, device, first_stage)
         self._normalizer = load_normalizer(normalizer)
         self._fast = bool(fast)
-        has_rewriter = normalizer is None and not fast and BUNDLED_REWRITER.is_dir()
-        self._seq2seq = Seq2Seq() if has_rewriter else None
+        self._seq2seq = Seq2Seq() if normalizer is None and not fast else None
         self._ranker = Ranker()
         self._device = device
         self._given_thresholds = {label: self._classifier.thresholds[label] for label in thresholds or ()}

@@ -64,8 +64,11 @@ class Detector:
 
     def sentence(self, post: Post, part: slice) -> Sentence:
         words, scores = post.words[part], self.word_scores(post, part)
-        if post.word_scores is None:
-            return Sentence(post.text, words, scores, self._narrowed(words, scores))
+        barred = {at for start, end, _ in self.terms.barred(words) for at in range(start, end)}
+        scores = [1.0 if at in barred else score for at, score in enumerate(scores)]
+        if post.word_scores is None:  # a span is then a whole sentence, so take its worst words
+            threshold = 0.7 * max(scores, default=0)
+            return Sentence(post.text, words, scores, [score >= threshold for score in scores])
         spans = _spans_in(post, words)
         in_span = [any(span.overlaps(word.start, word.end) for span in spans) for word in words]
         return Sentence(post.text, words, scores, in_span)
@@ -84,12 +87,6 @@ class Detector:
     def _word_score(self, word: str) -> float:
         scores = self.classifier.scores(word, quick=True) if is_wordlike(word) or not word.isascii() else {}
         return scores.get("offensive", max(scores.values(), default=0.0))
-
-    def _narrowed(self, words: list[Word], scores: list[float]) -> list[bool]:
-        """Of a span that is a whole sentence, the user's terms or else the words that score highest."""
-        barred = {at for start, end, _ in self.terms.barred(words) for at in range(start, end)}
-        threshold = 0.7 * (1 if barred else max(scores, default=0))
-        return [at in barred or score >= threshold for at, score in enumerate(scores)]
 
 
 def _spans_in(post: Post, words: list[Word]) -> list[Span]:

@@ -14,6 +14,7 @@ from tameez.runtime.ranker import Features, Ranker
 
 MOST_CLASSIFIED = 4  # of one sentence's candidates
 LEAST_GAIN = 0.05  # in probability, for which it is worth classifying one more
+BROKEN = 0.25  # the probability of a missing word, where one was deleted
 
 
 class Ranked(NamedTuple):
@@ -78,6 +79,10 @@ class Ranking:
     def marks(self, candidate: Candidate) -> np.ndarray:
         """The probability of each mark, without asking the classifier."""
         return self.ranker.marks(self._scorer.features(candidate.sentence, [candidate])[0])
+
+    def is_broken(self, candidate: Candidate) -> bool:
+        """By the fluency head alone, for the user's terms: the ranker knows only what rude words leave."""
+        return self._scorer.features(candidate.sentence, [candidate])[0].dense["worst_join"] >= BROKEN
 
     def _queue(self, sentence: Sentence, candidates: Sequence[Candidate]) -> list[_Waiting]:
         queue = [

@@ -184,10 +184,7 @@ def test_a_named_model_is_the_only_proposer_and_survives_pickling(
     assert [copy.detox(text).output for text in texts[::-1]] == outputs[::-1]
 
 
-def test_the_bundled_rewriter_is_the_second_stage_unless_fast(tuned, tmp_path, monkeypatch):
-    copy_model(tuned, tmp_path)
-    for module in ("runtime.seq2seq", "pipeline.detoxifier"):
-        monkeypatch.setattr(f"tameez.{module}.BUNDLED_REWRITER", tmp_path)
+def test_the_bundled_rewriter_is_the_second_stage_unless_fast():
     usual, fast = Detoxifier(), pickle.loads(pickle.dumps(Detoxifier(fast=True)))
     assert [each.name for each in usual._cascade._stages[1]] == ["seq2seq"]
     assert "rewriter" in usual.describe() and usual._seq2seq._network is None

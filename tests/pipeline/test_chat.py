@@ -54,7 +54,7 @@ def ask(endpoint, sentence_of):
 @pytest.fixture
 def helpless(monkeypatch):
     """The bundled rewriters propose nothing."""
-    for name in ("NormalizerRewriter", "DeletingRewriter"):
+    for name in ("NormalizerRewriter", "DeletingRewriter", "Seq2SeqRewriter"):
         monkeypatch.setattr(f"tameez.pipeline.propose.{name}.propose", lambda _, each: [[]] * len(each))
 
 

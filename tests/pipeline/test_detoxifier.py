@@ -166,7 +166,7 @@ posts = st.lists(st.tuples(st.one_of(fragments, fragments, st.text(max_size=6)),
 def test_edits_give_the_output_and_the_output_is_clean(masking, text):
     result = masking.detox(text)
     if result.status in ("clean", "rewritten", "masked"):
-        assert apply_edits(text, result.edits) == result.output
+        assert apply_edits(result.text, result.edits) == result.output
         assert bool(result.edits) == (result.status != "clean")
         assert not masking.classify(result.output).flags
     else:

@@ -88,7 +88,9 @@ def test_a_terms_file():
 def test_results_and_their_summary(name):
     results = Results([Path(name)], pytest.fail)
     found = [result.to_dict() for result in results]
-    expected = [{key: record[key] for key in found[0]} for record in records("results.jsonl")]
+    expected = [
+        {key: ({"spans": []} | record)[key] for key in found[0]} for record in records("results.jsonl")
+    ]
     expected[3]["text"] = found[3]["text"]  # a table cannot tell an empty post from a missing one
     assert found == expected
     assert results.models()["thresholds"] == {"offensive": 0.5}

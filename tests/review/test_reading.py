@@ -34,10 +34,11 @@ def run(tmp_path, detoxifier):
     """A real run, on an input whose own fields have names like ours."""
     dump = tmp_path / "posts.jsonl"
     earlier = {"tameez_status": "clean", "tameez_score_spam": 0.9, "tameez_output": "old"}
-    records = [{"tags": ["a"], "said": text, "status": "open"} | earlier for text in TEXTS]
-    dump.write_text("\n".join(map(json.dumps, records)), encoding="utf-8")
 
     def write(name, **options):
+        own = {} if options.get("publish") else earlier  # publishing stops at what may be a correction
+        records = [{"tags": ["a"], "said": text, "status": "open"} | own for text in TEXTS]
+        dump.write_text("\n".join(map(json.dumps, records)), encoding="utf-8")
         (tmp_path / name).parent.mkdir(exist_ok=True)
         run_dump(detoxifier, dump, tmp_path / name, Options(text_column="said", **options))
         return tmp_path / name

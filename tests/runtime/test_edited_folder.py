@@ -20,7 +20,7 @@ def edited(folder, kind, encoding="utf-8", **changes):
 @pytest.mark.parametrize(
     ("kind", "changes", "message"),
     [
-        ("classifier", {"labels": [{"name": "rude"}]}, "1 labels for 4 outputs"),
+        ("classifier", {"labels": [{"name": "rude"}]}, "1 labels for 5 outputs"),
         ("classifier", {"labels": [{"name": "rude"}] * 4}, "same name"),
         ("classifier", {"labels": [{"name": "rude", "threshold": 50}]}, "threshold"),
         ("classifier", {"labels": [{"name": "rude", "treshold": 0.9}]}, "treshold"),
@@ -46,7 +46,7 @@ def test_a_bad_file_is_named_even_with_a_checksum_to_match(tmp_path, name):
 
 
 def test_other_labels_saved_as_utf_16_run_and_survive_pickling(tmp_path):
-    labels = [{"name": name} for name in ("rude", "b", "c", "d")]
+    labels = [{"name": name} for name in ("rude", "b", "c", "d", "e")]
     detoxifier = Detoxifier(**edited(tmp_path, "classifier", "utf-16", labels=labels))
     result = pickle.loads(pickle.dumps(detoxifier)).detox("the fucking bus is late")
     assert (result.flags, result.output) == (["rude"], "the bus is late")
