@@ -86,9 +86,9 @@ def timed(*command: object) -> tuple[float, str]:
 
 def flags_in(output: Path, texts: Sequence[str]) -> dict[str, bool]:
     records = [json.loads(line) for line in output.read_bytes().splitlines()]
-    if [record["text"] for record in records] != list(texts):
+    if len(records) != len(texts):
         raise SystemExit(f"{output.name} does not hold the posts that were given.")
-    return {record["text"]: bool(record["flags"]) for record in records}
+    return {text: bool(record["flags"]) for text, record in zip(texts, records, strict=True)}
 
 
 def hardware() -> str:
@@ -115,27 +115,24 @@ def compare(folder: Path, args: argparse.Namespace) -> None:
     tweets = load_posts("everyday-tweets", corpora=args.corpora, splits=["test"]).table["text"]
     everyday = [text for text in dict.fromkeys(tweets) if text not in uli][: POSTS - len(uli)]
     mixed = random.Random(0).sample([*everyday, *uli], POSTS)[: args.posts]
-    sets = {"mixed": mixed, "Uli": [text for text in mixed if text in uli]}
     flags: dict[str, dict[str, bool]] = {}
 
     def speeds() -> Iterable[list[str]]:
-        for name, texts in sets.items():
-            posts, output = write_posts(folder / f"{name}.jsonl", texts), folder / "out.jsonl"
-            sample = texts[: args.baseline_posts]
-            baseline = [args.baseline, write_posts(folder / "sample.jsonl", sample), cpu_count()]
-            seconds = float(timed(sys.executable, "-c", BASELINE, *baseline)[1].split()[-1])
-            baseline_rate = len(sample) / seconds
-            yield [args.baseline, name, f"{len(sample):,}", f"{seconds:.1f}", f"{baseline_rate:.1f}", "1.0"]
-            commands = {"`tameez classify`": [*TAMEEZ, "classify", posts, "-o", output, "--force"]}
-            if name == "mixed":
-                commands["`tameez detox`"] = [*TAMEEZ, "detox", posts, "-o", output, "--force"]
-                commands["alt-profanity-check"] = [sys.executable, "-c", PROFANITY_CHECK, posts, output]
-            for label, command in commands.items():
-                seconds = timed(*command)[0]
-                flags.setdefault(label, flags_in(output, texts))
-                rate = len(texts) / seconds
-                figures = [f"{len(texts):,}", f"{seconds:.1f}", f"{rate:,.0f}", f"{rate / baseline_rate:.1f}"]
-                yield [label, name, *figures]
+        posts, output = write_posts(folder / "mixed.jsonl", mixed), folder / "out.jsonl"
+        sample = mixed[: args.baseline_posts]
+        baseline = [args.baseline, write_posts(folder / "sample.jsonl", sample), cpu_count()]
+        seconds = float(timed(sys.executable, "-c", BASELINE, *baseline)[1].split()[-1])
+        baseline_rate = len(sample) / seconds
+        yield [args.baseline, f"{len(sample):,}", f"{seconds:.1f}", f"{baseline_rate:.1f}", "1.0"]
+        commands = {
+            f"`tameez {task}`": [*TAMEEZ, *task.split(), posts, "-o", output, "--force"]
+            for task in ("classify", "detox --fast", "detox")
+        }
+        commands["alt-profanity-check"] = [sys.executable, "-c", PROFANITY_CHECK, posts, output]
+        for label, command in commands.items():
+            seconds = timed(*command)[0]
+            flags[label], rate = flags_in(output, mixed), len(mixed) / seconds
+            yield [label, f"{len(mixed):,}", f"{seconds:.1f}", f"{rate:,.0f}", f"{rate / baseline_rate:.1f}"]
 
     def accuracy(label: str) -> list[str]:
         flagged, figures = flags[label], []
@@ -146,7 +143,7 @@ def compare(folder: Path, args: argparse.Namespace) -> None:
             figures.append(f"{macro_f1(*pairs.T):.1f}")
         return [label, *figures, f"{np.mean([flagged[text] for text in mixed if text not in uli]):.1%}"]
 
-    print_table(["program", "input", "posts", "seconds", "posts/s", "times the baseline"], speeds())
+    print_table(["program", "posts", "seconds", "posts/s", "times the baseline"], speeds())
     header = ["program", *(f"macro-F1, {name}" for name in gold), "everyday tweets flagged"]
     print_table(header, map(accuracy, ["`tameez classify`", "alt-profanity-check"]))
 
