@@ -10,7 +10,7 @@ from tameez.runtime.config import ModelConfig
 from tameez.runtime.folder import BUNDLED, ModelFolder
 
 MARKS = ("civil", "faithful", "grammatical")
-CIVIL, FAITHFUL, GRAMMATICAL = range(3)
+CIVIL, FAITHFUL = MARKS.index("civil"), MARKS.index("faithful")
 BUCKETS = 2**16
 
 
