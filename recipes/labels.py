@@ -103,6 +103,7 @@ RULES: dict[str, dict[str, Rule]] = {
     "paradetox": _REWRITABLE,
     **dict.fromkeys(("written-rewrites", "written-rewrite-templates"), _REWRITABLE),
     **dict.fromkeys(("written-contrasts", "written-templates-en", "written-templates-hi"), _AS_WRITTEN),
+    "written-statements-hi": _AS_WRITTEN,
     **dict.fromkeys(("written-edits-en", "written-edits-hi"), _AS_JUDGED),
 }
 

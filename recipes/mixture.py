@@ -14,10 +14,10 @@ from tameez.corpora.datasets import AnnotatedPosts
 from tameez.text.spans import Span
 
 ROUND = "labelled-"  # starts the name of a round of labelling
-CASES = {"written-cases": "cases.tsv", "written-topics": "topics.tsv"}
+CASES = {"written-cases": "cases.tsv", "written-cases-2": "cases-2.tsv", "written-topics": "topics.tsv"}
 _DEV_ROWS = 400  # of each publisher's; the model-labelled dev set is used whole
 _WITH_DEV = "uli-en uli-hi olid edos hatexplain dynahate bullyexplain macd-hi everyday-tweets phinc".split()
-_IN_BOTH_SCRIPTS_ALREADY = ("written-templates-hi",)
+_IN_BOTH_SCRIPTS_ALREADY = ("written-templates-hi", "written-statements-hi")
 # Where a publisher asked what our policy asks, a model-labelled post's target is the mean of both answers.
 _SECOND_OPINIONS = {
     "uli-en": ["offensive", "sexist"],

@@ -20,9 +20,9 @@ def written_table(file: str) -> pd.DataFrame:
     return table.rename(columns={"rude": "text"})
 
 
-def _templates(language: str) -> pd.DataFrame:
-    templates, fillers = (written_table(f"{name}-{language}.tsv") for name in ("templates", "fillers"))
-    return filled(templates, fillers, times=12, in_hindi=language == "hi")
+def _templates(language: str, kind: str = "templates", times: int = 12) -> pd.DataFrame:
+    templates, fillers = (written_table(f"{name}-{language}.tsv") for name in (kind, "fillers"))
+    return filled(templates, fillers, times, in_hindi=language == "hi")
 
 
 def _rewrite_templates() -> pd.DataFrame:
@@ -35,6 +35,7 @@ WRITTEN_TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "written-rewrite-templates": _rewrite_templates,
     "written-templates-en": partial(_templates, "en"),
     "written-templates-hi": partial(_templates, "hi"),
+    "written-statements-hi": partial(_templates, "hi", "statements", 2),
     "behaviours": partial(written_table, "behaviours.tsv"),
 }
 
