@@ -47,5 +47,6 @@ class FitJudge:
         for (at, candidate), (is_flagged, residue) in zip(candidates.items(), residues, strict=True):
             if not is_flagged and any(map(is_wordlike, candidate.pieces)):
                 (features,) = self._scorer.features(candidate.sentence, [candidate])
-                is_fit[at] = self._ranker.marks(features, residue).prod() >= self._ranker.threshold
+                threshold = self._ranker.threshold(candidate.sentence.post)
+                is_fit[at] = self._ranker.marks(features, residue).prod() >= threshold
         return is_fit
