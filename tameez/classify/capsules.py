@@ -4,16 +4,17 @@ import torch
 from torch import Tensor, nn
 
 from tameez.classify.heads import DROPOUT, NGrams
+from tameez.runtime.config import ROUTING_ROUNDS
 from tameez.training.recurrent import Recurrent
 
 CAPSULES_PER_TOKEN = 4
 CAPSULE_SIZE = 16
-ROUTING_ROUNDS = 3
 
 
 class CapsuleHead(nn.Module):
-    def __init__(self, input_size: int, size: int, labels: int) -> None:
+    def __init__(self, input_size: int, size: int, labels: int, rounds: int = ROUTING_ROUNDS) -> None:
         super().__init__()
+        self.rounds = rounds
         self.ngrams = NGrams(input_size, size)
         self.dropout = nn.Dropout(DROPOUT)
         self.lstm = Recurrent("lstm", self.ngrams.output_size, size)
@@ -42,7 +43,7 @@ class CapsuleHead(nn.Module):
 
     def logits(self, votes: Tensor) -> Tensor:
         with torch.autocast(votes.device.type, enabled=False):
-            totals = route(votes)
+            totals = route(votes, self.rounds)
             # A squashed capsule's length is its probability, and the logit of that is log |total|².
             return self.sharpness * torch.log(totals[:, 1:].square().sum(-1) + 1e-3) + self.bias
 
@@ -53,13 +54,13 @@ def squash(vectors: Tensor) -> Tensor:
     return vectors * (torch.sqrt(squared + 1e-9) / (1 + squared))
 
 
-def route(votes: Tensor) -> Tensor:
+def route(votes: Tensor, rounds: int) -> Tensor:
     """Routing by agreement: (batch, outputs, inputs, size) -> unsquashed outputs (batch, outputs, size).
 
     Padding casts zero votes, so it adds nothing wherever it is routed.
     """
     agreement = torch.zeros_like(votes[..., :1])
-    for remaining in reversed(range(ROUTING_ROUNDS)):
+    for remaining in reversed(range(rounds)):
         totals = (agreement.softmax(dim=1) * votes).sum(2)
         if remaining:
             agreement = agreement + (votes * squash(totals)[:, :, None]).sum(-1, keepdim=True)

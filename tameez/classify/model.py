@@ -107,7 +107,7 @@ def _head(config: ClassifierConfig) -> nn.Module:
     width, size, labels = config.encoder["hidden_size"], config.head_size, len(config.labels)
     match config.head:
         case "capsule":
-            return CapsuleHead(width, size, labels)
+            return CapsuleHead(width, size, labels, config.routing_rounds)
         case "pooled":
             return PooledHead(width, labels)
         case "cnn":

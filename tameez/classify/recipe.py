@@ -1,11 +1,13 @@
 """How a classifier is built and trained."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
-from tameez.runtime.config import Head
+from tameez.runtime.config import ROUTING_ROUNDS, Head
 from tameez.training.recipes import Count, Schedule, Settings, Share, Weight
+
+Loss = Literal["cross-entropy", "margin"]
 
 
 class ClassifierRecipe(Settings, frozen=True, kw_only=True):
@@ -13,6 +15,8 @@ class ClassifierRecipe(Settings, frozen=True, kw_only=True):
     word_vectors: str = ""  # in place of the encoder: a GloVe text file, or "corpus" to train vectors
     head: Head = "capsule"
     head_size: Count = 64
+    routing_rounds: Count = ROUTING_ROUNDS  # of a capsule head
+    loss: Loss = "cross-entropy"
     window: Annotated[int, msgspec.Meta(ge=8, le=510)] = 96
     extra_words: Annotated[int, msgspec.Meta(ge=0)] = 0  # words of the corpus to add to the vocabulary
     extra_words_guide: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

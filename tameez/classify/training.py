@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from sklearn.metrics import roc_auc_score
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tameez.classify.calibration import calibrated, flag_figures, has_both_classes
 from tameez.classify.encoders import Encoder, WordVectors, pretrained_encoder
 from tameez.classify.examples import Examples
 from tameez.classify.glossing import chosen_glosses
+from tameez.classify.losses import masked_loss, output_losses
 from tameez.classify.model import ClassifierNetwork
 from tameez.classify.ngram_fitting import fitted_ngrams, with_added_labels
 from tameez.classify.recipe import ClassifierRecipe
@@ -34,8 +34,7 @@ from tameez.training.recipes import checked
 from tameez.training.seen import seen_record, write_seen
 
 SPAN_THRESHOLD = 0.35  # a token's probability, from which its word is part of a span
-_MOST_DEV_ROWS = 1000  # for each corpus
-_LOSS_WEIGHTS = {"logits": 1.0, "tokens": 0.12, "attributes": 0.3}  # a post has many tokens
+MOST_DEV_ROWS = 1000  # for each corpus
 _EPOCHS, _FEWEST_STEPS = 3, 40  # in each epoch, where the recipe sets no epochs
 _FEWEST_TO_RECALIBRATE = 20  # dev posts of each class
 _RETAINING = "retaining"  # ends the identity of a RetainingTask
@@ -114,7 +113,7 @@ class ClassifierTask(Task):
         self.readings = list(map(reading, views))
         self.network = self._new_network(start)
         self.examples, self.corpora = Examples(rows, views, self.network), rows["corpus"].tolist()
-        self.dev = data.split("dev").sample(frac=1, random_state=0).groupby("corpus").head(_MOST_DEV_ROWS)
+        self.dev = data.split("dev").sample(frac=1, random_state=0).groupby("corpus").head(MOST_DEV_ROWS)
         self.dev_readings = [normalised(text) for text in self.dev["text"]]
         self.dev_ids = self.network.encode(self.dev_readings)
 
@@ -143,7 +142,8 @@ class ClassifierTask(Task):
         targets = {"logits": examples.targets[rows], "attributes": examples.attributes[rows]}
         if "tokens" in outputs:
             targets["tokens"] = examples.token_targets(rows)
-        return _losses(outputs, {name: torch.tensor(targets[name], device=self.device) for name in outputs})
+        wanted = {name: torch.tensor(targets[name], device=self.device) for name in outputs}
+        return output_losses(outputs, wanted, self.recipe.loss)
 
     @torch.no_grad()
     def dev_logits(self) -> np.ndarray:
@@ -240,7 +240,7 @@ class RetainingTask(ClassifierTask):
     def _distilled(self, readings: list[str], gold: Tensor) -> dict[str, Tensor]:
         ids = self.network.encode(readings)
         outputs = self.network.outputs(*padded(ids, self.device))
-        return _losses(outputs, self.teacher.targets(readings, ids, gold))
+        return output_losses(outputs, self.teacher.targets(readings, ids, gold), self.recipe.loss)
 
     def _calibrated(self, name: str, logits: np.ndarray) -> Label:
         """The starting model's calibration is better than one fitted on a handful of dev posts."""
@@ -248,18 +248,6 @@ class RetainingTask(ClassifierTask):
         if name in self._old_labels and fewest < _FEWEST_TO_RECALIBRATE:
             return self._old_labels[name]
         return super()._calibrated(name, logits)
-
-
-def _losses(outputs: dict[str, Tensor], targets: dict[str, Tensor]) -> dict[str, Tensor]:
-    losses = {name: masked_loss(logits.float(), targets[name]) for name, logits in outputs.items()}
-    total = torch.stack([_LOSS_WEIGHTS[name] * loss for name, loss in losses.items()]).sum()
-    return (losses if len(losses) > 1 else {}) | {"total": total}
-
-
-def masked_loss(logits: Tensor, targets: Tensor) -> Tensor:
-    """Binary cross-entropy for each post, summed over the targets that are not NaN."""
-    losses = binary_cross_entropy_with_logits(logits, targets.nan_to_num(), reduction="none")
-    return (losses * ~targets.isnan()).sum() / len(targets)
 
 
 def _network(
@@ -282,6 +270,7 @@ def _network(
         labels=[Label(name) for name in data.labels],
         head=shape.head,
         head_size=shape.head_size,
+        routing_rounds=shape.routing_rounds,
         encoder=description,
         # [CLS] and [SEP] take two positions, and RoBERTa leaves two unused.
         window=min(shape.window, description.get("max_position_embeddings", 1024) - 4),
@@ -300,9 +289,9 @@ def _network(
         network.glosses = start.glosses
     if start:
         _copy_weights(start, network)
-        # A later pass sees only a sample of the posts that the n-gram model was fitted to.
-        if isinstance(data, AnnotatedPosts) and [each.name for each in start.config.labels] == [*data.labels]:
-            network.ngrams = start.ngrams
+        has_same_labels = [each.name for each in start.config.labels] == [*data.labels]
+        if isinstance(data, AnnotatedPosts) and has_same_labels and not recipe.ngram_share:
+            network.ngrams, config.ngram_share = start.ngrams, start.config.ngram_share
     return network
 
 

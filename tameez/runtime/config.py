@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 FORMAT_VERSION = 1
+ROUTING_ROUNDS = 3
 
 Head = Literal["capsule", "pooled", "cnn", "lstm", "gru"]
 Cell = Literal["gru", "lstm", "rnn"]
@@ -39,6 +40,7 @@ class ClassifierConfig(ModelConfig, tag="classifier", kw_only=True):
     window: Annotated[int, msgspec.Meta(ge=1, le=510)]  # tokens read at a time
     opening_id: TokenId
     closing_id: TokenId
+    routing_rounds: Annotated[int, msgspec.Meta(ge=1)] = ROUTING_ROUNDS  # of a capsule head
     ngram_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0  # of each logit, from the n-gram model
     first_stage: FirstStage | None = None
     span_threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None  # set if there is a token head

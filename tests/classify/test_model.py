@@ -92,6 +92,6 @@ def test_squash_keeps_the_direction():
 
 def test_routing_sends_inputs_to_the_output_on_which_they_agree():
     agreeing, opposed = [[1.0, 0.0], [1.0, 0.0]], [[1.0, 0.0], [-1.0, 0.0]]
-    totals = route(torch.tensor([[agreeing, opposed]]))[0]
+    totals = route(torch.tensor([[agreeing, opposed]]), 3)[0]
     assert totals[0, 0] > 1.4  # an even share would give 1
     assert totals[1].tolist() == [0, 0]

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 import torch
 
+from tameez.classify.losses import masked_loss
 from tameez.classify.model import ClassifierNetwork
-from tameez.classify.training import ClassifierTask, masked_loss, train_classifier
+from tameez.classify.training import ClassifierTask, train_classifier
 from tameez.corpora.datasets import Labelled
 from tameez.errors import TameezError
 from tameez.runtime.classifier import Classifier
@@ -55,6 +56,25 @@ def test_a_masked_label_gives_no_gradient():
     logits = torch.zeros(2, 2, requires_grad=True)
     masked_loss(logits, torch.tensor([[1, torch.nan], [torch.nan, 0]])).backward()
     assert logits.grad.tolist() == [[-0.25, 0], [0, 0.25]]
+
+
+def test_the_margin_loss_leaves_alone_what_is_past_its_margin():
+    probabilities = torch.tensor([[0.95], [0.05], [0.5], [0.5]])
+    losses = [
+        masked_loss(row.logit()[None], torch.tensor([[gold]]), "margin")
+        for row, gold in zip(probabilities, (1.0, 0.0, 1.0, 0.0), strict=True)
+    ]
+    assert losses == pytest.approx([0, 0, 0.16, 0.08])
+
+
+def test_the_routing_rounds_are_stored_with_the_model(tmp_path, classifier_recipe, toy_posts):
+    train_classifier(tmp_path, classifier_recipe(routing_rounds=1, loss="margin"), posts=toy_posts)
+    assert ClassifierNetwork.load(tmp_path).head.rounds == 1
+    classifier = Classifier(tmp_path)
+    assert [classifier.flags(classifier.scores(text)) for text in ("old bus", "stupid bus")] == [
+        [],
+        ["offensive"],
+    ]
 
 
 def test_a_label_masked_in_a_whole_batch_leaves_its_output_alone(classifier_recipe, toy_posts):

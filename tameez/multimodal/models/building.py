@@ -79,7 +79,8 @@ def _capsule(recipe: CapsuleRecipe, classes: tuple[str, ...], image_size: int) -
         start = ClassifierNetwork.load(model_path(recipe.start_from, "classifier"))
         if not isinstance(start.head, CapsuleHead) or isinstance(start.encoder, WordVectors):
             raise TameezError(f"{recipe.start_from} is not a BERT-Capsule. Start from a classifier that is.")
-        words = CapsuleHead(start.config.encoder["hidden_size"], start.config.head_size, len(classes) - 1)
+        width, size = start.config.encoder["hidden_size"], start.config.head_size
+        words = CapsuleHead(width, size, len(classes) - 1, start.config.routing_rounds)
         for name, layer in words.named_children():  # all but the transforms, which are the classes' own
             layer.load_state_dict(getattr(start.head, name).state_dict())
         bert = Encoder(start.encoder, start.tokenizer, start.config.opening_id, start.config.closing_id)
