@@ -23,7 +23,7 @@ RECIPE = NormalizerRecipe(
         backward=1.0,  # get it back from the other style
         transferred=1.0,  # the classifier must find the other style
         back_transferred=1.0,  # and the first style, once the post is brought back
-        denoising=1.0,  # undo a crude transfer; the paper has no such loss, but without it ours only copies
+        denoising=1.0,  # learn from pseudo-pairs; the paper has no such loss, but without it ours only copies
     ),
 )
 

@@ -36,7 +36,9 @@ def cycle_losses(
     weights: LossWeights,
 ) -> dict[str, Tensor]:
     """The unweighted losses of sentences (batch, time) in `style` (batch), for each weight that is not 0."""
-    losses = {}
+    losses: dict[str, Tensor] = {}
+    if not (weights.forward or weights.backward or weights.transferred or weights.back_transferred):
+        return losses
     source, state = network.encode(ids, mask, style)
     if weights.forward:
         losses["forward"] = network.reconstruction_loss(ids, mask, style, state, source)

@@ -1,48 +1,59 @@
-"""Crude transfers, made by adding or removing the words that mark a corpus's rude side.
-
-Undoing them is the denoising loss. Without it, a model that can copy learns to copy first, and the
-classifier's gradient is then too weak to move it. Markers are found as in Li et al., 2018.
-"""
+"""The words that make a table's posts rude: attribute markers, as Li et al. (2018) call them."""
 
 from collections import Counter
+from collections.abc import Sequence
 
+import numpy as np
 import torch
-from tokenizers import Tokenizer
 
-from tameez.normalize.examples import Examples
-from tameez.runtime.normalizer import CIVIL, RUDE, joined_tokens
+from tameez.classify.model import ClassifierNetwork
+from tameez.normalize.cycle import rudeness
+from tameez.text import lexicon
+from tameez.training.batching import padded, sorted_batches
 
-_LEAST_RATIO = 6  # how many times commoner a marker is in rude posts
-_SMOOTHING = 0.5  # so a word that no civil post has must be in three rude ones
+Word = tuple[int, ...]  # its token ids
 
-Tokens = tuple[int, ...]
+_LEAST_RATIO, _MOST_RATIO = 2.5, 12  # how many times commoner a marker is in rude posts
+_SMOOTHING = 0.25  # so a word that no civil post has needs to be in one rude post only
+_COMMON_WORDS = 200
+_LEAST_EVIDENCE = 4.4  # in logits
 
 
-class Markers:
-    def __init__(self, tokenizer: Tokenizer, posts: Examples) -> None:
-        self._tokenizer = tokenizer
-        counts: dict[int, Counter[Tokens]] = {RUDE: Counter(), CIVIL: Counter()}
-        for source, style in zip(posts.sources, posts.styles, strict=True):
-            counts[style].update(sorted(set(self._words(source))))
-        rude, civil = counts[RUDE], counts[CIVIL]
-        imbalance = rude.total() / max(civil.total(), 1)
-        self._markers = {
-            word: count
-            for word, count in rude.items()
-            if count >= _LEAST_RATIO * (civil[word] * imbalance + _SMOOTHING)
-        }
-        self._choices = list(self._markers)
-        self._weights = torch.tensor(list(self._markers.values()), dtype=torch.float32)
+class Salience:
+    def __init__(self, rude: Sequence[Sequence[Word]], civil: Sequence[Sequence[Word]]) -> None:
+        self.in_rude, self.in_civil = (
+            Counter(word for post in posts for word in dict.fromkeys(post)) for posts in (rude, civil)
+        )
+        self._imbalance = self.in_rude.total() / max(self.in_civil.total(), 1)
 
-    def in_other_style(self, source: list[int], style: int) -> list[int]:
-        """Draws from torch's generator, which the training loop seeds for each step."""
-        words = self._words(source)
-        if style == RUDE:
-            words = [word for word in words if word not in self._markers]
-        elif self._choices:
-            for choice in torch.multinomial(self._weights, int(torch.randint(1, 3, ())), replacement=True):
-                words.insert(int(torch.randint(len(words) + 1, ())), self._choices[choice])
-        return [*(token for word in words for token in word), source[-1]]
+    def ratio(self, word: Word, smoothing: float) -> float:
+        """How many times commoner `word` is in rude posts."""
+        return (self.in_rude[word] + smoothing) / (self.in_civil[word] * self._imbalance + smoothing)
 
-    def _words(self, source: list[int]) -> list[Tokens]:
-        return [tokens for tokens, _ in joined_tokens(self._tokenizer, source[:-1])]
+
+def markers(salience: Salience, classifier: ClassifierNetwork) -> set[Word]:
+    """Counts alone would pick the topics of rude posts, so the classifier also scores each word alone.
+
+    It was not trained on single words, so their logits are measured from that of a usual civil word.
+    """
+
+    def logits(words: list[Word]) -> np.ndarray:
+        return rudeness_of(classifier, [[*word, classifier.config.closing_id] for word in words])
+
+    ratios = {word: salience.ratio(word, _SMOOTHING) for word in salience.in_rude if word}
+    salient = [word for word, ratio in ratios.items() if ratio >= _LEAST_RATIO]
+    common = [word for word, _ in salience.in_civil.most_common(_COMMON_WORDS) if word]
+    evidence = np.log([min(ratios[word], _MOST_RATIO) for word in salient]) + logits(salient)
+    evidence -= np.median(logits(common)) if common else 0
+    listed = {word for word in ratios if lexicon.is_rude(classifier.tokenizer.decode(word))}
+    return listed | {word for word, each in zip(salient, evidence, strict=True) if each >= _LEAST_EVIDENCE}
+
+
+@torch.no_grad()
+def rudeness_of(classifier: ClassifierNetwork, rows: Sequence[list[int]]) -> np.ndarray:
+    """A logit for each row of token ids, which is over 0 where any label is flagged."""
+    logits = np.empty(len(rows))
+    for batch in sorted_batches(list(map(len, rows))):
+        ids, mask = padded([rows[at] for at in batch], classifier.embeddings.weight.device)
+        logits[batch] = rudeness(classifier, classifier.embeddings(ids), mask).cpu().numpy()
+    return logits

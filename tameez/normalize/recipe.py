@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 
 from tameez.runtime.config import Architecture
-from tameez.training.recipes import Count, Schedule, Settings, Weight
+from tameez.training.recipes import Count, Schedule, Settings, Share, Weight
 
 
 class LossWeights(Settings, frozen=True, kw_only=True):
@@ -16,7 +16,7 @@ class LossWeights(Settings, frozen=True, kw_only=True):
     backward: Weight = 1.0
     transferred: Weight = 1.0  # the classifier's loss on the sentence in the other style
     back_transferred: Weight = 1.0  # and on that sentence brought back
-    denoising: Weight = 1.0  # ours, not the paper's: see markers.py
+    denoising: Weight = 1.0  # ours, not the paper's: see pseudo_pairs.py
     fluency: Weight = 1.0  # ours too, and only with `fluency_rows`: see fluency.py
 
     def any_on_posts(self) -> bool:
@@ -40,6 +40,9 @@ class NormalizerRecipe(Settings, frozen=True, kw_only=True):
     losses: LossWeights = LossWeights()
     # Before the model can repeat a sentence, its transfers are noise, and the losses on them teach nothing.
     cycle_from_epoch: Count = 2
+    # Of the batches of posts, with `denoising`. The paper's losses cost ten times as much, and at 1 they
+    # undo some of what it teaches.
+    cycle_share: Share = 0.05
     fluency_rows: Annotated[int, msgspec.Meta(ge=0)] = 0  # civil sentences to break, in each epoch
     quantise: bool = False
     schedule: Schedule = Schedule(learning_rate=3e-3)

@@ -20,10 +20,10 @@ from tameez.normalize.building import grown_normalizer, new_normalizer
 from tameez.normalize.cycle import cycle_losses, rudeness
 from tameez.normalize.examples import Encoding, Examples, writable_tokens
 from tameez.normalize.fluency import Corrupter, fluency_loss
-from tameez.normalize.markers import Markers
 from tameez.normalize.pretrained.model import FLOAT_COPY
 from tameez.normalize.pretrained.training import fine_tune
-from tameez.normalize.recipe import NormalizerRecipe
+from tameez.normalize.pseudo_pairs import PseudoPairs
+from tameez.normalize.recipe import LossWeights, NormalizerRecipe
 from tameez.normalize.storage import TrainableNormalizer
 from tameez.runtime.config import ClassifierConfig
 from tameez.runtime.folder import ModelFolder
@@ -150,6 +150,14 @@ class NormalizerTask(Task):
                 "Check that the two columns are not swapped.",
                 stacklevel=3,
             )
+        if self.posts.sources and recipe.losses.denoising:
+            unpaired_dev = [] if pairs else list(self.dev)
+            self._pseudo_pairs = PseudoPairs(self.posts, unpaired_dev, classifier.eval())
+            # Against the post itself, the epoch that changes least would win.
+            self.dev |= {
+                ids: [rewrite]
+                for ids, rewrite in zip(unpaired_dev, self._pseudo_pairs.dev_rewrites, strict=True)
+            }
         cycled = self.posts if recipe.losses.any_on_posts() else Examples()
         writable = writable_tokens(self.pairs, cycled, recipe.writable_tokens, classifier.config.closing_id)
         self.normalizer = (
@@ -163,7 +171,6 @@ class NormalizerTask(Task):
         }
         self.network = self.normalizer.network
         self._whole = _civil_sentences(self.pairs, self.posts) if recipe.fluency_rows else []
-        self._markers = Markers(classifier.tokenizer, cycled)
         self._first_cycle_epoch = (
             1 if start else min(recipe.cycle_from_epoch, recipe.schedule.epochs or _EPOCHS)
         )
@@ -210,22 +217,8 @@ class NormalizerTask(Task):
             civil = torch.full_like(target[:, 0], CIVIL)
             losses = {"pairs": self.network.reconstruction_loss(target, mask, civil, state, source)}
         else:
-            rows = rows - len(self.pairs.sources)
-            ids, mask = padded([self.posts.sources[row] for row in rows], self.device)
-            style = ids.new_tensor([self.posts.styles[row] for row in rows])
-            if self._warm_ups_left:
-                forward = weights.forward or 1  # a warm-up has nothing else to learn copying from
-                weights = msgspec.structs.replace(
-                    weights, forward=forward, backward=0, transferred=0, back_transferred=0
-                )
-            losses = cycle_losses(self.network, self.classifier, ids, mask, style, weights)
-            if weights.denoising:
-                crude = [
-                    self._markers.in_other_style(self.posts.sources[row], self.posts.styles[row])
-                    for row in rows
-                ]
-                source, state = self.network.encode(*padded(crude, self.device), 1 - style)
-                losses["denoising"] = self.network.reconstruction_loss(ids, mask, style, state, source)
+            weights = self._post_weights()
+            losses = self._post_losses(rows - len(self.pairs.sources), weights)
         weighted = [getattr(weights, name) * loss for name, loss in losses.items()]
         return losses | {"total": sum(weighted[1:], weighted[0])}
 
@@ -252,6 +245,30 @@ class NormalizerTask(Task):
             "copied": float(np.mean(copied)),
             "stock_phrase": (max(Counter(outputs).values()) - 1) / len(outputs),
         }
+
+    def _post_weights(self) -> LossWeights:
+        """For one batch. It draws from torch's generator, which the training loop seeds for each step."""
+        weights = self.recipe.losses
+        no_cycle = msgspec.structs.replace(weights, forward=0, backward=0, transferred=0, back_transferred=0)
+        if weights.denoising:
+            return no_cycle if self._warm_ups_left or torch.rand(()) >= self.recipe.cycle_share else weights
+        # A warm-up has nothing else to learn copying from.
+        return (
+            msgspec.structs.replace(no_cycle, forward=weights.forward or 1)
+            if self._warm_ups_left
+            else weights
+        )
+
+    def _post_losses(self, rows: np.ndarray, weights: LossWeights) -> dict[str, Tensor]:
+        ids, mask = padded([self.posts.sources[row] for row in rows], self.device)
+        style = ids.new_tensor([self.posts.styles[row] for row in rows])
+        losses = cycle_losses(self.network, self.classifier, ids, mask, style, weights)
+        if weights.denoising:
+            sources, targets, styles = zip(*map(self._pseudo_pairs.drawn, rows), strict=True)
+            target, style = padded(targets, self.device), ids.new_tensor(styles)
+            source, state = self.network.encode(*padded(sources, self.device), 1 - style)
+            losses["denoising"] = self.network.reconstruction_loss(*target, style, state, source)
+        return losses
 
     def _read_rude(self, rows: list) -> tuple:
         ids, mask = padded(rows, self.device)

@@ -51,10 +51,15 @@ def test_with_no_pairs_the_classifiers_loss_makes_outputs_civil(train, toy_posts
     assert dev(folder)["chrf"] > 0.3
 
 
-def test_denoising_alone_teaches_which_words_are_rude(train, toy_posts):
-    losses = {"backward": 0, "transferred": 0, "back_transferred": 0}
-    figures = dev(train({"losses": losses, "schedule": {"epochs": 5}}, posts=toy_posts))
-    assert figures["civil"] > 0.9 and figures["chrf"] > 0.6
+def test_labelled_posts_alone_teach_a_normalizer_that_detox_can_use(
+    train, toy_posts, tiny_classifier, logged
+):
+    folder = train({"cycle_share": 0.2}, posts=toy_posts)
+    assert dev(folder)["civil"] > 0.9 and dev(folder)["chrf"] > 0.8
+    curves = logged(folder)
+    assert 0 < len(curves["loss/backward"]) < len(curves["loss/denoising"]) / 3
+    result = Detoxifier(tiny_classifier, folder).detox("The stupid bus was late again")
+    assert result.output == "The bus was late again"
 
 
 def test_mixed_training_weighs_each_loss_and_leaves_the_classifier_unchanged(
@@ -68,7 +73,8 @@ def test_mixed_training_weighs_each_loss_and_leaves_the_classifier_unchanged(
         "back_transferred": 4,
         "denoising": 1.5,
     }
-    recipe = normalizer_recipe(losses=weights, cycle_from_epoch=1, schedule={"epochs": 1, "batch_size": 64})
+    schedule = {"epochs": 1, "batch_size": 64}
+    recipe = normalizer_recipe(losses=weights, cycle_from_epoch=1, cycle_share=1, schedule=schedule)
     task = NormalizerTask(recipe, toy_pairs, toy_posts, ClassifierNetwork.load(tiny_classifier))
     loop.train(task, recipe.schedule, tmp_path)
     curves = logged(tmp_path)
@@ -82,7 +88,8 @@ def test_mixed_training_weighs_each_loss_and_leaves_the_classifier_unchanged(
 
 
 def test_cycle_training_runs_in_bfloat16(train, toy_posts, logged):
-    changes = {"cycle_from_epoch": 1, "schedule": {"epochs": 1, "batch_size": 64, "precision": "bfloat16"}}
+    schedule = {"epochs": 1, "batch_size": 64, "precision": "bfloat16"}
+    changes = {"cycle_from_epoch": 1, "cycle_share": 1, "schedule": schedule}
     assert np.isfinite(list(logged(train(changes, posts=toy_posts))["loss/back_transferred"].values())).all()
 
 
