@@ -7,6 +7,7 @@ import timm
 from huggingface_hub import hf_hub_download
 from safetensors import SafetensorError
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from tameez.errors import TameezError
 from tameez.multimodal.config import ImageInput
@@ -36,7 +37,13 @@ class ImageEncoder(nn.Module):
 
     def top(self, maps: Tensor) -> Tensor:
         """Feature maps -> (batch, size)."""
-        return self.model.forward_head(self.last_block(maps), pre_logits=True)
+        if not isinstance(self.model, timm.models.VGG):
+            return self.model.forward_head(self.last_block(maps), pre_logits=True)
+        # timm runs these dense layers as convolutions, which on a CPU takes as long as the whole base.
+        features, dense = maps.flatten(1), self.model.pre_logits
+        for layer in (dense.fc1, dense.fc2):
+            features = linear(features, layer.weight.flatten(1), layer.bias).relu()
+        return features
 
 
 def weights_file(name: str, weights: str = "") -> Path:
