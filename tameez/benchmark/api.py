@@ -30,6 +30,7 @@ def benchmark_classifiers(
     encoder: str | None = None,
     word_vectors: Path | str | None = None,
     coupled: bool = False,
+    search: bool = False,
     sta_judge: Path | str | None = None,
     similarity_judge: str | None = None,
 ) -> list[dict]:
@@ -41,7 +42,7 @@ def benchmark_classifiers(
         given=_folders(classifiers, "classifier"),
         judges=JudgeChoice(sta_judge, similarity_judge),
     )
-    return run_classifiers(posts, Path(folder), plan, coupled=coupled)
+    return run_classifiers(posts, Path(folder), plan, coupled=coupled, search=search)
 
 
 def benchmark_normalizers(
@@ -58,6 +59,7 @@ def benchmark_normalizers(
     given_only: bool = False,
     encoder: str | None = None,
     ablation: bool = False,
+    unpaired: bool = False,
     pretrained: Sequence[str] = (),
     formula: Formula = "tameez",
     sta_judge: Path | str | None = None,
@@ -68,8 +70,10 @@ def benchmark_normalizers(
 
     `ids` maps each id to its post, for files of `outputs` that have no text.
     """
-    if given_only and (models or ablation or pretrained):
-        raise TameezError("--given-only trains nothing, so leave out --model, --ablation and --pretrained.")
+    if given_only and (models or ablation or unpaired or pretrained):
+        raise TameezError(
+            "--given-only trains nothing, so leave out --model, --ablation, --unpaired and --pretrained."
+        )
     if given_only and not (outputs or normalizers):
         raise TameezError("--given-only needs something to score. Add --outputs or --normalizer.")
     plan = Plan(
@@ -83,7 +87,7 @@ def benchmark_normalizers(
         given_only=given_only,
         pretrained=[pretrained] if isinstance(pretrained, str) else pretrained,
     )
-    return run_normalizers(data, Path(folder), plan, ablation=ablation)
+    return run_normalizers(data, Path(folder), plan, ablation=ablation, unpaired=unpaired)
 
 
 def _folders(models: Paths, kind: str) -> list[Path]:

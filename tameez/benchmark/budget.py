@@ -37,8 +37,13 @@ class Budget(Settings, frozen=True, kw_only=True):
         losses=LossWeights(transferred=10),  # at 1, two such epochs barely change Uli's dev outputs
         schedule=Schedule(epochs=6, batch_size=16, learning_rate=4e-3),
     )
+    # Ours on labelled posts: every post in each epoch, since pseudo-pairs cost no more than pairs.
+    unpaired: NormalizerRecipe = NormalizerRecipe(
+        writable_tokens=2000, longest_input=32, schedule=Schedule(epochs=4, batch_size=48, learning_rate=3e-3)
+    )
     pretrained: NormalizerRecipe = NormalizerRecipe()  # for the rows that --pretrained asks for
     cycled_posts: Count = 1500  # labelled posts in each of a normalizer's epochs
+    searched_posts: Count = 1600  # training posts in each trial of --search
     most_rows: dict[str, int] = field(default_factory=dict)  # by split
 
 
@@ -56,8 +61,10 @@ def quick(budget: Budget) -> Budget:
         # With fewer steps, a row that cannot copy learns to write nothing.
         normalizer=small(budget.normalizer, schedule=Schedule(epochs=8, batch_size=16, learning_rate=1e-2)),
         cycle=small(budget.cycle, schedule=Schedule(epochs=2, learning_rate=6e-3)),
+        unpaired=small(budget.unpaired, schedule=Schedule(epochs=4, batch_size=16, learning_rate=1e-2)),
         pretrained=replace(budget.pretrained, schedule=replace(budget.pretrained.schedule, epochs=1)),
         cycled_posts=400,
+        searched_posts=200,
         most_rows={"train": 800, "dev": 100, "test": 150},
     )
 

@@ -1,6 +1,7 @@
 """The paper's six classifiers and two reference rows, on the same splits and budget."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -35,6 +36,7 @@ class ClassifierBench:
     folder: RunFolder
     posts: Labelled
     recipe: ClassifierRecipe
+    searched: Mapping[str, ClassifierRecipe] = field(default_factory=dict)  # rows that a search added
 
     def recipes(self) -> dict[str, ClassifierRecipe]:
         vectors = self.recipe.word_vectors or FROM_CORPUS
@@ -44,7 +46,7 @@ class ClassifierBench:
         berts = {
             model: replace(self.recipe, word_vectors="", head=head) for model, head in BERT_HEADS.items()
         }
-        return {name: lstm} | berts
+        return {name: lstm} | berts | dict(self.searched)
 
     def reference_jobs(self) -> list[Job]:
         rows = {"majority class": self._majority, "TF-IDF + logistic regression": self._bag_of_ngrams}

@@ -31,6 +31,7 @@ from tameez.runtime.normalizer import Normalizer
 from tameez.runtime.seq2seq import Seq2Seq, load_normalizer
 
 OURS = "Bi-GRU + attention + copy"
+OURS_UNPAIRED = f"{OURS}, pseudo-pairs and cycle losses"
 PAPERS_BEST = "Bi-GRU + attention"
 _CYCLED = "cycled posts"  # one corpus name for all the posts, which no pairs beside them have
 _CELLS: dict[str, Cell] = {"RNN": "rnn", "Bi-LSTM": "lstm", "Bi-GRU": "gru"}
@@ -57,6 +58,10 @@ def ablations(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:
         f"{OURS}, with backward reconstruction": replace(ours, losses=reconstruction),
         f"{OURS}, with backward reconstruction and the classifier's loss": ours,
     }
+
+
+def unpaired_ablations(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:
+    return {f"{OURS}, pseudo-pairs alone": replace(recipe, cycle_share=0)}
 
 
 @dataclass(frozen=True)

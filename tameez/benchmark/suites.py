@@ -1,7 +1,7 @@
 """The two benchmarks, from data to tables."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -18,6 +18,7 @@ from tameez.benchmark.outputs import given_outputs
 from tameez.benchmark.results import summarised, write_results
 from tameez.benchmark.rewriters import posts_to_rewrite
 from tameez.benchmark.runs import Job, RunFolder
+from tameez.benchmark.search import DEFAULT, Searcher, trials
 from tameez.corpora.datasets import Labelled, Pairs
 from tameez.errors import TameezError
 from tameez.metrics.classification import macro_f1
@@ -45,22 +46,41 @@ class Plan:
     pretrained: Sequence[str] = ()  # BARTs and T5s to fine-tune, each for one more row
 
 
-def run_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled: bool = False) -> list[dict]:
-    """With `coupled`, each classifier's first seed also trains a Bi-GRU + attention by cycle losses."""
+def run_classifiers(
+    posts: Labelled, folder: Path, plan: Plan, *, coupled: bool = False, search: bool = False
+) -> list[dict]:
+    """With `coupled`, each classifier's first seed also trains a Bi-GRU + attention by cycle losses.
+
+    With `search`, a BERT head whose dev search beats the default gets one more run, with that setting.
+    """
     posts = _with_every_split(within(plan.budget, posts.merged()))
     runs = RunFolder(folder)
     bench = ClassifierBench(runs, posts, repeating(plan.budget.classifier, posts))
     models = _chosen(bench.recipes(), plan.models)
     given = given_models(plan.given, Classifier, posts.split("test")["text"].tolist())
+    heads = [model for model in models if search and model in classifiers.BERT_HEADS]
+    searches = {
+        model: Searcher(RunFolder(folder / "search"), posts, plan.budget)(model, models[model])
+        for model in heads
+    }
+    tuned = {model: f"{model}, {each.chosen}" for model, each in searches.items() if each.chosen != DEFAULT}
+    bench = replace(
+        bench, searched={row: trials(models[model])[searches[model].chosen] for model, row in tuned.items()}
+    )
     jobs = [bench.given_job(model, each.model) for model, each in given.items()]
     jobs += [bench.job(model, seed) for seed in range(1, plan.seeds + 1) for model in models]
+    jobs += [bench.job(model, 1) for model in bench.searched]
     finished = runs.complete(bench.reference_jobs() + jobs)
 
     def mean_macro_f1(predictions: np.ndarray) -> Statistic:
         gold = bench.gold()
         return lambda rows: float(np.mean([macro_f1(gold[rows], seed[rows] == 1) for seed in predictions]))
 
-    rows = with_seen_posts(summarised(finished, classifiers.OURS, mean_macro_f1), given)
+    ours = tuned.get(classifiers.OURS, classifiers.OURS)
+    rows = with_seen_posts(summarised(finished, ours, mean_macro_f1), given)
+    rows = [
+        row | {"search": asdict(searches[row["model"]])} if row["model"] in searches else row for row in rows
+    ]
     if coupled:
         rewriting = NormalizerBench(runs, posts, plan.judges)
         recipe = normalizers.architectures(plan.budget.cycle)[normalizers.PAPERS_BEST]
@@ -71,7 +91,7 @@ def run_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled: bool 
                 rewriting.job(f"coupled to {model}", 1, contender.cycling(posts, plan.budget.cycled_posts))
             )
         # Each reference classifier's row carries a reference rewriter, so that the second table has them too.
-        carriers = [row for row in rows if row["model"] not in given]
+        carriers = [row for row in rows if row["model"] not in {*given, *bench.searched}]
         for row, run in zip(carriers, runs.complete(rewriting.reference_jobs() + jobs), strict=True):
             row["coupled"] = {"model": run.model} | run.figures
     write_results(folder, rows, "macro_f1")
@@ -79,14 +99,15 @@ def run_classifiers(posts: Labelled, folder: Path, plan: Plan, *, coupled: bool 
 
 
 def run_normalizers(
-    data: Pairs | Labelled, folder: Path, plan: Plan, *, ablation: bool = False
+    data: Pairs | Labelled, folder: Path, plan: Plan, *, ablation: bool = False, unpaired: bool = False
 ) -> list[dict]:
     """The paired test is against ours or, where that is not trained, against the first given row."""
     sample = within(plan.budget, data)
     runs = RunFolder(folder)
     bench = NormalizerBench(runs, sample if plan.given_only else _with_every_split(sample), plan.judges)
     references = bench.reference_jobs()
-    trained = [] if plan.given_only else _training_jobs(sample, runs, bench, plan, ablation)
+    learnt = sample.as_unpaired_posts() if unpaired and isinstance(sample, Pairs) else sample
+    trained = [] if plan.given_only else _training_jobs(learnt, runs, bench, plan, ablation)
     given = given_models(plan.given, load_normalizer, bench.test_texts())
     taken = {*given, *(job.model for job in references + trained)}
     texts = [case.text for case in posts_to_rewrite(data, "test")]
@@ -95,7 +116,8 @@ def run_normalizers(
     jobs += [bench.given_job(model, each.model) for model, each in given.items()]
 
     finished = runs.complete(references + jobs + trained)
-    against = jobs[0].model if jobs and normalizers.OURS not in taken else normalizers.OURS
+    ours = [name for name in (normalizers.OURS_UNPAIRED, normalizers.OURS) if name in taken]
+    against = [*ours, *(job.model for job in jobs), normalizers.OURS][0]
     rows = summarised(finished, against, lambda scores: lambda drawn: float(scores[:, drawn].mean()))
     rows = with_seen_posts(rows, given)
     write_results(folder, rows, "bleu" if isinstance(data, Pairs) else "self_bleu")
@@ -105,13 +127,11 @@ def run_normalizers(
 def _training_jobs(
     data: Pairs | Labelled, runs: RunFolder, bench: NormalizerBench, plan: Plan, ablation: bool
 ) -> list[Job]:
-    """On pairs, the rows learn from the pairs. On labelled posts, they learn from the cycle losses alone."""
+    """On pairs, the rows learn from the pairs. On labelled posts, the paper's learn from its losses alone."""
     pairs = data if isinstance(data, Pairs) else None
     posts = (data.as_posts() if isinstance(data, Pairs) else data).merged()
-    if ablation and not pairs:
-        raise TameezError("--ablation adds the cycle losses to pairs, so it needs a corpus of rewrite pairs.")
     if plan.pretrained and not pairs:
-        raise TameezError("--pretrained fine-tunes on rewrite pairs, so it needs a corpus of them.")
+        raise TameezError("--pretrained fine-tunes on rewrite pairs, so it needs them, and no --unpaired.")
     # One classifier, trained here on the training split, gives every row its vocabulary and its verdicts.
     teacher = ClassifierBench(runs, posts, repeating(plan.budget.classifier, posts))
 
@@ -124,6 +144,9 @@ def _training_jobs(
         model: contender(recipe, cycles=not pairs)
         for model, recipe in normalizers.architectures(budget).items()
     }
+    unpaired = repeating(plan.budget.unpaired, posts)
+    if not pairs:
+        contenders[normalizers.OURS_UNPAIRED] = replace(contender(unpaired, cycles=False), posts=posts)
     chosen = _chosen(contenders, plan.models)
     for name in plan.pretrained:
         recipe = repeating(checked(plan.budget.pretrained, {"pretrained": name}), data)
@@ -131,7 +154,12 @@ def _training_jobs(
     jobs = [
         bench.job(model, seed, each) for seed in range(1, plan.seeds + 1) for model, each in chosen.items()
     ]
-    if ablation:
+    if ablation and not pairs:
+        jobs += [
+            bench.job(model, 1, replace(contender(recipe, cycles=False), posts=posts))
+            for model, recipe in normalizers.unpaired_ablations(unpaired).items()
+        ]
+    elif ablation:
         jobs += [
             bench.job(model, 1, contender(recipe, cycles=True))
             for model, recipe in normalizers.ablations(budget).items()

@@ -53,6 +53,9 @@ def classifiers(
     coupled: Annotated[
         bool, typer.Option("--coupled", help="Also train a normalizer against each row.")
     ] = False,
+    search: Annotated[
+        bool, typer.Option("--search", help="Try learning rates, the margin loss and routing rounds on dev.")
+    ] = False,
     sta_judge: data.StaJudge = None,
     similarity_judge: data.SimilarityJudge = None,
     text_column: data.TextColumn = None,
@@ -78,6 +81,7 @@ def classifiers(
             encoder=encoder,
             word_vectors=word_vectors,
             coupled=coupled,
+            search=search,
             sta_judge=sta_judge,
             similarity_judge=similarity_judge,
         )
@@ -99,7 +103,11 @@ def normalizers(
     recipe: Recipe = None,
     encoder: Encoder = None,
     ablation: Annotated[
-        bool, typer.Option("--ablation", help="Also add the cycle losses to the pairs.")
+        bool, typer.Option("--ablation", help="Also train ours with and without the cycle losses.")
+    ] = False,
+    unpaired: Annotated[
+        bool,
+        typer.Option("--unpaired", help="Train on the pairs' sentences as labelled posts, never paired."),
     ] = False,
     pretrained: Annotated[
         list[str] | None,
@@ -114,7 +122,7 @@ def normalizers(
     harmless: data.Harmless = None,
     corpora: data.Corpora = None,
 ) -> None:
-    """RNN, Bi-LSTM and Bi-GRU with and without attention, and ours, from pairs or by cycle losses alone."""
+    """RNN, Bi-LSTM and Bi-GRU with and without attention, and ours, from pairs or from labelled posts."""
     with needs_extra("train"):
         from tameez.benchmark.api import benchmark_normalizers
         from tameez.benchmark.outputs import post_ids
@@ -140,6 +148,7 @@ def normalizers(
             given_only=given_only,
             encoder=encoder,
             ablation=ablation,
+            unpaired=unpaired,
             pretrained=pretrained or (),
             formula=formula,
             sta_judge=sta_judge,

@@ -13,6 +13,10 @@ def bootstrap(statistic: Statistic, rows: int) -> list[float]:
     return np.percentile(_resampled(statistic, rows), [2.5, 97.5]).tolist()
 
 
+def standard_error(statistic: Statistic, rows: int) -> float:
+    return float(_resampled(statistic, rows).std())
+
+
 def paired_test(first: Statistic, second: Statistic, rows: int) -> dict:
     """How far `first` leads `second` on the same rows, with a 95% interval and a two-sided p-value."""
     lead = first(np.arange(rows)) - second(np.arange(rows))

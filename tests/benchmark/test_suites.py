@@ -1,10 +1,13 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
 from tameez import load_pairs
+from tameez.benchmark import search
 from tameez.benchmark.budget import Budget, repeating
+from tameez.benchmark.normalizers import OURS_UNPAIRED
 from tameez.benchmark.runs import Job, RunFolder
 from tameez.benchmark.tables import markdown_table
 from tameez.errors import TameezError
@@ -23,6 +26,9 @@ def benchmark(tameez, tiny_bert, tmp_path, monkeypatch):
         cycled_posts = 64
         classifier = {head_size = 8, schedule = {epochs = 2, learning_rate = 1e-2, precision = "float32"}}
         [normalizer]
+        architecture = {embedding_size = 16, hidden_size = 8}
+        schedule = {epochs = 2, precision = "float32"}
+        [unpaired]
         architecture = {embedding_size = 16, hidden_size = 8}
         schedule = {epochs = 2, precision = "float32"}
         [cycle]
@@ -69,6 +75,27 @@ def test_classifiers_stand_beside_the_reference_rows_and_finished_runs_are_skipp
     assert "macro_f1" in rows["BERT-Capsule"]["spread"] and "self_bleu" in rows["BERT-Capsule"]["coupled"]
 
 
+def test_a_search_adds_a_row_only_for_a_setting_that_wins_on_dev(benchmark, toy_files, monkeypatch):
+    arguments = ("classifiers", toy_files[0], "--seeds", 1, "--model", "bert-capsule", "--search")
+    _, rows = benchmark(*arguments)
+    found = rows["BERT-Capsule"]["search"]
+    assert {"default", "margin loss", "1 routing round"} < set(found["dev_auc"])
+    assert len(rows) == 3 + (found["chosen"] != "default")
+
+    monkeypatch.setattr(search, "choose", lambda *_: search.Search({}, "margin loss"))
+    _, rows = benchmark(*arguments)
+    assert rows["BERT-Capsule"]["paired_test"]["against"] == "BERT-Capsule, margin loss"
+
+
+def test_a_lead_within_one_standard_error_keeps_the_default():
+    random = np.random.default_rng(0)
+    gold = np.arange(400) % 2 == 1
+    default, other = gold + random.normal(size=(2, 400))
+    near = search.choose({"default": default, "near": other + 0.02 * gold}, gold)
+    assert near.dev_auc["near"] > near.dev_auc["default"] and near.chosen == "default"
+    assert search.choose({"default": default, "far": other + gold}, gold).chosen == "far"
+
+
 def test_normalizers_stand_beside_the_reference_rows(benchmark, toy_files):
     _, rows = benchmark("normalizers", toy_files[1], "--seeds", 1, "--ablation")
     assert len(rows) == 2 + 7 + 2
@@ -82,6 +109,22 @@ def test_labelled_posts_are_rewritten_by_cycle_losses_and_judged_by_a_separate_m
     row = rows["Bi-GRU + attention"]
     assert {"self_bleu", "sta", "sim", "copied"} <= row.keys() and "bleu" not in row
     assert row["judges"]["sta_dev_accuracy"] > 50
+
+
+def test_pairs_can_be_learnt_as_labelled_posts_and_still_be_scored_as_pairs(benchmark, toy_files, tmp_path):
+    arguments = ("--unpaired", "--ablation", "--seeds", 1, "--model", OURS_UNPAIRED)
+    _, rows = benchmark("normalizers", toy_files[1], *arguments)
+    _, _, ours, alone = rows.values()
+    assert alone["paired_test"]["against"] == ours["model"] == OURS_UNPAIRED and "j" in ours
+    (config,) = (tmp_path / "results/models").glob(f"*cycle-losses-seed1/{CONFIG}")
+    assert list(json.loads(config.read_bytes())["made_from"]["rows"]) == ["posts"]
+
+
+def test_no_unpaired_post_has_its_rewrite_beside_it(toy_pairs):
+    posts = toy_pairs.as_unpaired_posts().table
+    texts = set(posts["text"])
+    assert not any({text, civil} <= texts for text, civil in toy_pairs.table[["text", "civil"]].to_numpy())
+    assert 0.4 < posts["offensive"].mean() < 0.6 and len(posts) == len(toy_pairs.table)
 
 
 def test_a_trained_normalizer_is_one_more_row(benchmark, toy_files, tiny_normalizer, tmp_path):
@@ -145,7 +188,7 @@ def test_a_small_table_is_repeated_within_each_epoch_and_a_large_one_is_not(toy_
 
 def test_a_mistaken_request_is_refused_before_any_training(benchmark, toy_files):
     assert "Choose from: RNN" in benchmark("normalizers", toy_files[1], "--model", "transformer")[0]
-    assert "rewrite pairs" in benchmark("normalizers", toy_files[0], "--ablation")[0]
+    assert "no --unpaired" in benchmark("normalizers", toy_files[1], "--unpaired", "--pretrained", "t5")[0]
 
 
 def test_the_classifier_that_a_row_is_trained_against_cannot_judge_it(benchmark, toy_files, tmp_path):

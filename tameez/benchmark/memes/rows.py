@@ -29,6 +29,7 @@ class MemeBudget(Settings, frozen=True, kw_only=True):
     constantin: ConstantinRecipe = ConstantinRecipe(schedule=Schedule(epochs=10, patience=10, batch_size=16))
     unfreezing: tuple[Whole, ...] = (0, 10, 50)  # Oriol's schedules
     tuned_epochs: Count = 3  # after unfreezing
+    tuned_seeds: Count = 1  # at most, since fine-tuning takes the longest
     stand_ins: dict[str, str] = field(default_factory=dict)  # a timm model to use in another's place
     image_weights: dict[str, str] = field(default_factory=dict)  # local files
     most_rows: dict[Split, Count] = field(default_factory=dict)

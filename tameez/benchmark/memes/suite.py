@@ -29,7 +29,7 @@ CHANCE, UNTRAINED = "chance", "no training"
 _USUAL_SEEDS = 3
 # The rows that each corpus gets unless others are named. Any other corpus gets MultiOFF's.
 _TABLES = {
-    "memotion": ("Constantin", OURS),
+    "memotion": ("Constantin", "Oriol, both", OURS),
     "harm-c": ("Oriol", "ours"),
     "multioff": (UNTRAINED, "Constantin, 5 x 256, ResNet-18", "Oriol, both", OURS, "ours, fine-tuned"),
 }
@@ -84,7 +84,9 @@ def _run(memes: Memes, folder: Path, plan: MemePlan) -> list[dict]:
     trained = [
         (row, bench.job(row, seed))
         for row in rows
-        for seed in range(1, 1 + (1 if row.is_fine_tuned else max(plan.seeds, _USUAL_SEEDS)))
+        for seed in range(
+            1, 1 + (plan.budget.tuned_seeds if row.is_fine_tuned else max(plan.seeds, _USUAL_SEEDS))
+        )
         if not row.repeats
     ]
     names = [*(job.model for job in untrained), *(row.name for row in rows)]
