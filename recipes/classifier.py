@@ -22,7 +22,8 @@ from tameez.runtime.folder import CONFIG, ModelFolder, copy_model
 from tameez.text.spans import Span
 from tameez.training.seen import seen_record, write_seen
 
-FIRST_PASS, TRAINED, FINISHED = "classifier", "classifier-2", "classifier-finished"
+FIRST_PASS, SECOND_PASS, TRAINED = "classifier", "classifier-2", "classifier-3"
+FINISHED = "classifier-finished"
 _TEACHER_SCORES = "teacher-scores.parquet"
 UNSEEN = ("cm-politics",)  # kept out altogether, to measure learning from corrections on
 
@@ -31,14 +32,16 @@ def rebuild_classifier(runs: Path, corpora: TrainingCorpora, target: Path) -> No
     if not (runs / FIRST_PASS / CONFIG).exists():
         posts, start = training_posts(runs, corpora), released_model("classifier", runs)
         train_classifier(runs / FIRST_PASS, _recipe(FIRST_PASS), posts=posts, start_from=start)
-    if not (runs / TRAINED / CONFIG).exists():
-        posts = second_pass_posts(runs, corpora)
-        train_classifier(runs / TRAINED, _recipe(TRAINED), posts=posts, start_from=runs / FIRST_PASS)
+    for before, name in ((FIRST_PASS, SECOND_PASS), (SECOND_PASS, TRAINED)):
+        if not (runs / name / CONFIG).exists():
+            posts = later_posts(_recipe(name), runs, corpora)
+            train_classifier(runs / name, _recipe(name), posts=posts, start_from=runs / before)
+    distilled = first_stage_posts(runs, corpora)
     if not (runs / FINISHED / f"{FIRST_STAGE}.onnx").exists():
         copy_with_thresholds(runs / TRAINED, runs / FINISHED)
-        add_first_stage(runs / FINISHED, first_stage_posts(runs, corpora))
+        add_first_stage(runs / FINISHED, distilled)
     copy_model(runs / FINISHED, target)
-    _record_seen(runs, corpora, target)
+    _record_seen(runs, corpora, distilled, target)
 
 
 def training_posts(runs: Path, corpora: TrainingCorpora) -> AnnotatedPosts:
@@ -62,12 +65,16 @@ def training_posts(runs: Path, corpora: TrainingCorpora) -> AnnotatedPosts:
     return AnnotatedPosts(table, LABELS, tuple(name for name in ATTRIBUTES if name in table))
 
 
-def second_pass_posts(runs: Path, corpora: TrainingCorpora) -> AnnotatedPosts:
-    wanted, first = _recipe(TRAINED).schedule.rows_per_epoch, training_posts(runs, corpora)
+def later_posts(recipe: ClassifierRecipe, runs: Path, corpora: TrainingCorpora) -> AnnotatedPosts:
+    """The recipe's new tables, and the first pass's: whole to refit the n-gram model, or else samples."""
+    wanted, first = recipe.schedule.rows_per_epoch, training_posts(runs, corpora)
     new = labelled_mixture([name for name in wanted if name not in set(first.table["corpus"])], corpora)
     new_rows = with_attributes(new, runs / _TEACHER_SCORES).table.query("split == 'train'")
-    old = first.table.query("split == 'train'").sample(frac=1, random_state=0)
-    old = old[old.groupby("corpus").cumcount() < old["corpus"].map(wanted)]
+    old = first.table.query("split == 'train' and corpus in @wanted").sample(frac=1, random_state=0)
+    if recipe.ngram_share:
+        old = old[~old["text"].isin(new_rows["text"])]
+    else:
+        old = old[old.groupby("corpus").cumcount() < old["corpus"].map(wanted)]
     table = pd.concat([new_rows, old, first.table.query("split == 'dev'")], ignore_index=True)
     return AnnotatedPosts(table, first.labels, first.attributes)
 
@@ -85,7 +92,7 @@ def copy_with_thresholds(source: Path, target: Path) -> None:
 def first_stage_posts(runs: Path, corpora: TrainingCorpora) -> pd.DataFrame:
     """Where a corpus's dev split is too small, training posts that the first stage never sees fill it."""
     wanted = tomllib.loads((SETTINGS / "first-stage.toml").read_text(encoding="utf-8"))
-    mixture = training_posts(runs, corpora).table
+    mixture = later_posts(_recipe(TRAINED), runs, corpora).table
 
     def texts_of(name: str, split: Split) -> pd.Series:
         is_table = name in corpora.shared_tables()
@@ -110,7 +117,7 @@ def _recipe(name: str) -> ClassifierRecipe:
     return read_recipe(SETTINGS / f"{name}.toml", ClassifierRecipe)
 
 
-def _record_seen(runs: Path, corpora: TrainingCorpora, target: Path) -> None:
+def _record_seen(runs: Path, corpora: TrainingCorpora, distilled: pd.DataFrame, target: Path) -> None:
     """Less the synthetic posts, which would double the file, and with the dev splits that set thresholds."""
     rows = pd.concat(
         [corpora.rows(name, split)[["split", "text"]] for name in TABLES for split in ("train", "dev")]
@@ -118,5 +125,5 @@ def _record_seen(runs: Path, corpora: TrainingCorpora, target: Path) -> None:
     real, seen = seen_record([Dataset(rows)], None), seen_record([], runs / TRAINED)
     seen.hashes &= real.hashes
     tuned_on = pd.concat([corpora.rows(name, "dev") for name in TABLES if name not in UNSEEN])
-    seen.hashes |= seen_record([Dataset(tuned_on), Dataset(first_stage_posts(runs, corpora))], None).hashes
+    seen.hashes |= seen_record([Dataset(tuned_on), Dataset(distilled)], None).hashes
     write_seen(target, seen)

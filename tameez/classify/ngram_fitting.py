@@ -61,6 +61,11 @@ def table_of(model: NGramModel) -> np.ndarray:
     return safetensors.numpy.load(model.to_bytes())["table"].astype(np.float32)
 
 
+def interpolated(model: NGramModel, other: NGramModel, share: float) -> NGramModel:
+    """With `share` of each weight from `other`, which has the same labels."""
+    return NGramModel(((1 - share) * table_of(model) + share * table_of(other)).astype(np.float16))
+
+
 def with_added_labels(model: NGramModel, labels: int) -> NGramModel:
     """With zero weights for the labels that it lacks, up to `labels` in all."""
     table = table_of(model)

@@ -16,7 +16,7 @@ from tameez.classify.examples import Examples
 from tameez.classify.glossing import chosen_glosses
 from tameez.classify.losses import masked_loss, output_losses
 from tameez.classify.model import ClassifierNetwork
-from tameez.classify.ngram_fitting import fitted_ngrams, with_added_labels
+from tameez.classify.ngram_fitting import fitted_ngrams, interpolated, with_added_labels
 from tameez.classify.recipe import ClassifierRecipe
 from tameez.classify.retention import Teacher, rehearsal_posts
 from tameez.classify.vocabulary import extend_vocabulary
@@ -108,6 +108,8 @@ class ClassifierTask(Task):
         super().__init__()
         self.data, self.recipe = data, recipe
         self._started_from = [start.config.checksums] if start else []
+        has_same_labels = start and [each.name for each in start.config.labels] == [*data.labels]
+        self._first_ngrams = start.ngrams if start and has_same_labels else None
         rows = data.split("train")
         views = [view(text) for text in rows["text"]]
         self.readings = list(map(reading, views))
@@ -191,7 +193,12 @@ class ClassifierTask(Task):
     def _fitted_ngrams(self) -> NGramModel:
         counts, wanted = Counter(self.corpora), self.recipe.schedule.rows_per_epoch
         row_weights = np.array([wanted.get(name, counts[name]) / counts[name] for name in self.corpora])
-        return fitted_ngrams(self.readings, self.examples.targets, row_weights)
+        ngrams = fitted_ngrams(self.readings, self.examples.targets, row_weights)
+        return (
+            interpolated(ngrams, self._first_ngrams, self.recipe.start_share)
+            if self._first_ngrams
+            else ngrams
+        )
 
     def _calibrated(self, name: str, logits: np.ndarray) -> Label:
         return calibrated(name, logits, self.dev)
