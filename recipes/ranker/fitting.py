@@ -1,4 +1,4 @@
-"""From the verdicts to a ranker's folder, with its thresholds and its figures on dev."""
+"""From the verdicts to a ranker's folder, with its threshold and its figures on dev."""
 
 import hashlib
 from pathlib import Path
@@ -32,23 +32,23 @@ def fit(
 
 
 def fit_examples(table: pd.DataFrame, into: Path) -> dict[str, Any]:
-    """The thresholds and the figures come from a network that never saw dev. The one kept sees all."""
+    """The threshold and the figures come from a network that never saw dev. The one kept sees all."""
     names = list(table["features"].iloc[0].dense)
-    _save(into, train(table[table["split"] == "train"], names), RankerConfig(features=names, thresholds={}))
+    _save(into, train(table[table["split"] == "train"], names), RankerConfig(features=names, threshold=0))
     dev = table.query("split == 'dev'")
     dev = dev.assign(probability=probabilities(Ranker(into), dev), fit=dev[list(MARKS)].min(axis=1))
     ours = dev[dev["proposer"].isin(OWN_PROPOSERS)]
     curve = _curve(_posts(dev))
-    thresholds = _thresholds(curve)
+    threshold = _threshold(curve)
     figures = {
         "verdicts": table[table["proposer"] != SYNTHETIC].groupby("split").size().to_dict(),
         "dev_auc": {
             part: round(float(roc_auc_score(rows["fit"], rows["probability"])), 3)
             for part, rows in [("all", ours), *ours.groupby("language"), *dev.groupby("proposer")]
         },
-        "dev_at_threshold": curve[curve["threshold"] == curve["language"].map(thresholds)].to_dict("records"),
+        "dev_at_threshold": curve[curve["threshold"] == threshold].to_dict("records"),
     }
-    _save(into, train(table, names), RankerConfig(features=names, thresholds=thresholds, made_from=figures))
+    _save(into, train(table, names), RankerConfig(features=names, threshold=threshold, made_from=figures))
     curve.to_csv(into / "dev.csv", index=False)
     return figures
 
@@ -87,12 +87,12 @@ def _curve(posts: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(points).round(3)
 
 
-def _thresholds(curve: pd.DataFrame) -> dict[str, float]:
-    """Each language's nearest to what is wanted. A bad rewrite costs twice as much as a withheld one."""
+def _threshold(curve: pd.DataFrame) -> float:
+    """The one that comes nearest to what is wanted. A bad rewrite costs twice as much as a withheld one."""
     shortfall = 2 * (curve["language"].map(PRECISION) - curve["precision"]).clip(lower=0)
     shortfall += (curve["language"].map(YIELD) - curve["yield"]).clip(lower=0)
-    best = curve.loc[shortfall.groupby(curve["language"]).idxmin()]
-    return dict(zip(best["language"], best["threshold"].tolist(), strict=True))
+    totals = shortfall.groupby(curve["threshold"]).sum(min_count=len(PRECISION))
+    return float(totals.sort_values(kind="stable").index[0])
 
 
 def _save(folder: Path, weights: dict[str, np.ndarray], config: RankerConfig) -> None:

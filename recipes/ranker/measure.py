@@ -25,12 +25,12 @@ def plot(ranker: Ranker, into: Path) -> None:
     curve = pd.read_csv(ranker.folder.path / "dev.csv").query("rewritten >= 10")
     for language, points in curve.groupby("language"):
         (line,) = axes.plot(100 * points["yield"], 100 * points["precision"], label=NAMES[str(language)])
-        chosen = points[points["threshold"] == ranker.folder.config.thresholds[str(language)]]
+        chosen = points[points["threshold"] == ranker.threshold]
         axes.plot(100 * chosen["yield"], 100 * chosen["precision"], "o", color=line.get_color())
     axes.set(
         xlabel="yield (%)",
         ylabel="precision (%)",
-        title="Dev posts; dots at the thresholds",
+        title=f"Dev posts; dots at the threshold, {ranker.threshold}",
     )
     axes.grid(alpha=0.3)
     axes.legend()
@@ -56,7 +56,7 @@ def against_people(ranker: Ranker, arguments: argparse.Namespace) -> None:
         )
         fit = (table[["fluency_score", "content_score", "toxic_pairwise_score"]] > 0.5).all(axis=1)
         scores = pd.Series(probabilities(ranker, table), table.index)
-        taken = table["is_verified"] & (scores >= table["post"].map(ranker.threshold))
+        taken = table["is_verified"] & (scores >= ranker.threshold)
         print(
             f"{language}: {len(table)} rewrites, {fit.mean():.0%} fit. AUC {roc_auc_score(fit, scores):.3f}. "
             f"{taken.mean():.0%} are accepted, and {fit[taken].mean():.0%} of those are fit."

@@ -47,6 +47,5 @@ class FitJudge:
         for (at, candidate), (is_flagged, residue) in zip(candidates.items(), residues, strict=True):
             if not is_flagged and any(map(is_wordlike, candidate.pieces)):
                 (features,) = self._scorer.features(candidate.sentence, [candidate])
-                threshold = self._ranker.threshold(candidate.sentence.post)
-                is_fit[at] = self._ranker.marks(features, residue).prod() >= threshold
+                is_fit[at] = self._ranker.marks(features, residue).prod() >= self._ranker.threshold
         return is_fit

@@ -24,7 +24,7 @@ from tameez.metrics.rewriting import (
 )
 from tameez.runtime.classifier import Classifier
 from tameez.runtime.folder import CONFIG
-from tameez.text.language import is_hindi
+from tameez.text.romanise import romanise
 from tameez.text.view import normalised
 
 ENGLISH_SIMILARITY = "sentence-transformers/all-mpnet-base-v2"
@@ -32,6 +32,7 @@ MULTILINGUAL_SIMILARITY = "sentence-transformers/paraphrase-multilingual-MiniLM-
 # As in clef24/text-detoxification/evaluate.py of pan-webis-de/pan-code, at 88037f46.
 TEXTDETOX_TOXICITY = "textdetox/xlmr-large-toxicity-classifier"
 TEXTDETOX_SIMILARITY = "sentence-transformers/LaBSE"
+_HINDI_MARKERS = frozenset("hai hain nahi nhi kya ka ke ki ko se mein bhi aur tha raha yeh ye toh".split())
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,8 @@ class Judges:
 
 def mostly_hindi(texts: list[str]) -> bool:
     """Whether enough posts are Hindi, in either script, to leave an English judge blind."""
-    return sum(map(is_hindi, texts)) > 0.2 * len(texts)
+    hindi = sum(not _HINDI_MARKERS.isdisjoint(romanise(text).lower().split()) for text in texts)
+    return hindi > 0.2 * len(texts)
 
 
 def _is_hub_model(name: Path | str) -> bool:

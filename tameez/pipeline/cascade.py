@@ -160,7 +160,7 @@ class Cascade:
     def _is_fit(self, draft: _Draft) -> bool:
         """Every sentence must be, and one that is said again is no further risk."""
         probabilities = {sentence.text: ranked.probability for sentence, ranked in draft.best.items()}
-        return prod(probabilities.values()) >= self._ranking.ranker.threshold(draft.post.text)
+        return prod(probabilities.values()) >= self._ranking.ranker.threshold
 
     def _is_bare_abuse(self, draft: _Draft) -> bool:
         """Such as "What an idiot!": dropping all of it would lose nothing."""

@@ -72,8 +72,7 @@ class Ranking:
             for (_, candidate, features), (is_flagged, left) in zip(heads, residues, strict=True):
                 probability = float(self.ranker.marks(features, left).prod())
                 to_beat = best[candidate.sentence].probability if candidate.sentence in best else 0
-                is_fit = not is_flagged and probability >= self.ranker.threshold(candidate.sentence.post)
-                if is_fit and probability > to_beat:
+                if not is_flagged and probability >= self.ranker.threshold and probability > to_beat:
                     best[candidate.sentence] = Ranked(probability, candidate)
         return best
 
@@ -92,8 +91,7 @@ class Ranking:
                 candidates, self._scorer.features(sentence, candidates), strict=True
             )
         ]
-        threshold = self.ranker.threshold(sentence.post)
-        queue = [each for each in queue if each.upper_bound >= threshold]
+        queue = [each for each in queue if each.upper_bound >= self.ranker.threshold]
         return queue if self._keeps_order else sorted(queue, key=lambda each: -each.upper_bound)
 
     def _could_win(self, waiting: _Waiting, best: Ranked | None) -> bool:

@@ -8,7 +8,6 @@ import numpy as np
 
 from tameez.runtime.config import ModelConfig
 from tameez.runtime.folder import BUNDLED, ModelFolder
-from tameez.text.language import is_hindi
 
 MARKS = ("civil", "faithful", "grammatical")
 CIVIL, FAITHFUL = MARKS.index("civil"), MARKS.index("faithful")
@@ -17,8 +16,7 @@ BUCKETS = 2**16
 
 class RankerConfig(ModelConfig, tag="ranker", kw_only=True):
     features: list[str]  # the names of the dense ones
-    # For the probability that a post's rewrite is fit: `english`, and `hindi` for Hinglish too.
-    thresholds: dict[str, Annotated[float, msgspec.Meta(ge=0, le=1)]]
+    threshold: Annotated[float, msgspec.Meta(ge=0, le=1)]  # for the probability that a post's rewrite is fit
 
 
 class Features(NamedTuple):
@@ -31,10 +29,8 @@ class Ranker:
 
     def __init__(self, path: Path | str | None = None) -> None:
         self.folder = ModelFolder(BUNDLED / "ranker" if path is None else path, RankerConfig)
+        self.threshold = self.folder.config.threshold
         self._weights = {name: each.astype(float) for name, each in self.folder.weights().items()}
-
-    def threshold(self, post: str) -> float:
-        return self.folder.config.thresholds["hindi" if is_hindi(post) else "english"]
 
     def marks(self, features: Features, residue: list[float] | None = None) -> np.ndarray:
         """`residue` is the abuse that the classifier still finds. Without it, `civil` is an upper bound."""

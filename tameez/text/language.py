@@ -18,7 +18,6 @@ import regex
 from tameez.text import lexicon, spelling
 from tameez.text.entities import BARE_LINK, EMAIL, ENTITY, HANDLE, HASHTAG, LINK_ALONE, MARKUP, PLACEHOLDER
 from tameez.text.folding import fold
-from tameez.text.scripts import has_devanagari
 from tameez.text.view import Word, view
 
 UNLISTED = "unlisted"  # any language that the list lacks
@@ -38,9 +37,6 @@ _NOT_PROSE = regex.compile(
 )
 _TAG = regex.compile(f"{PLACEHOLDER}|{MARKUP}", regex.IGNORECASE)
 _WORD = regex.compile(r"[[\p{Latin}\p{Devanagari}\p{Inherited}]--[\p{N}\p{P}]]+", regex.VERSION1)
-_HINDI_WORDS = frozenset(
-    "hai hain nahi nhi kya ka ke ki ko se mein bhi aur tha raha yeh ye toh tu tum tera teri tere".split()
-)
 _ACCENTED = regex.compile(r"[\u00df-\u024f\u1e00-\u1eff]")
 
 
@@ -50,11 +46,6 @@ class _Evidence(NamedTuple):
     default: float  # for every other
     best: float
     cues: tuple[str, ...]
-
-
-def is_hindi(text: str) -> bool:
-    """Whether an English, Hinglish or Hindi post is one of the last two, by its script or function words."""
-    return has_devanagari(text) or not _HINDI_WORDS.isdisjoint(_WORD.findall(text.lower()))
 
 
 def foreign_language(text: str) -> str | None:

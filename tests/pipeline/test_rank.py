@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from tameez.pipeline.rank import MOST_CLASSIFIED, Ranking
-from tameez.runtime.ranker import Ranker
 
 
 @pytest.fixture
@@ -24,7 +23,7 @@ def rank(sentence_of, candidate_of):
             return np.array([table[wording][0] if residue is None else table[wording][1] or 1])
 
         scorer = SimpleNamespace(features=lambda _, each: [one.text for one in each], residues=residues)
-        ranking = Ranking(SimpleNamespace(threshold=lambda post: 0.5, marks=marks), scorer, **settings)
+        ranking = Ranking(SimpleNamespace(threshold=0.5, marks=marks), scorer, **settings)
         best = ranking.best({sentence: [candidate_of(sentence, wording) for wording in table]})
         return best[sentence].candidate.text if best else None, classified
 
@@ -50,10 +49,3 @@ def test_the_classifier_is_asked_a_bounded_number_of_times(rank):
 
 def test_a_proposer_whose_order_stands_can_still_be_vetoed(rank):
     assert rank({"a": (0.3, 0.3), "b": (0.6, 0.6), "c": (0.9, 0.9)}, keeps_order=True) == ("b", ["b"])
-
-
-def test_hinglish_and_hindi_have_a_threshold_of_their_own():
-    ranker = Ranker()
-    english, hindi = (ranker.folder.config.thresholds[name] for name in ("english", "hindi"))
-    posts = ("What a bad idea", "Ye kya bakwas hai", "बकवास idea")
-    assert [*map(ranker.threshold, posts)] == [english, hindi, hindi] and english != hindi
