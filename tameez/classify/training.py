@@ -108,8 +108,7 @@ class ClassifierTask(Task):
         super().__init__()
         self.data, self.recipe = data, recipe
         self._started_from = [start.config.checksums] if start else []
-        has_same_labels = start and [each.name for each in start.config.labels] == [*data.labels]
-        self._first_ngrams = start.ngrams if start and has_same_labels else None
+        self._first_ngrams = start.ngrams if start and _has_labels(start, data) else None
         rows = data.split("train")
         views = [view(text) for text in rows["text"]]
         self.readings = list(map(reading, views))
@@ -296,10 +295,13 @@ def _network(
         network.glosses = start.glosses
     if start:
         _copy_weights(start, network)
-        has_same_labels = [each.name for each in start.config.labels] == [*data.labels]
-        if isinstance(data, AnnotatedPosts) and has_same_labels and not recipe.ngram_share:
+        if isinstance(data, AnnotatedPosts) and _has_labels(start, data) and not recipe.ngram_share:
             network.ngrams, config.ngram_share = start.ngrams, start.config.ngram_share
     return network
+
+
+def _has_labels(network: ClassifierNetwork, data: Labelled) -> bool:
+    return [each.name for each in network.config.labels] == [*data.labels]
 
 
 def _copy_weights(start: ClassifierNetwork, network: ClassifierNetwork) -> None:

@@ -12,6 +12,7 @@ from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
+import regex
 from scipy.special import softmax
 
 from tameez.classify.model import ClassifierNetwork
@@ -22,10 +23,16 @@ from tameez.text import lexicon
 EDGE: Word = ()  # stands before and after each sentence
 Sentence = tuple[Word, ...]
 
-_SUBSTITUTES, _FEWEST_USES, _COMMON_USES = 24, 4, 150
-_SUBSTITUTION_COST, _SIMILARITY_WEIGHT, _CIVILITY_WEIGHT, _RARITY_WEIGHT = 3.5, 6.0, 1.2, 0.7
-_DELETION_WEIGHT, _COLLOCATION_WEIGHT, _LEAST_DELETION_COST = 0.8, 1.0, 1.5
-_KEPT_EDITS, _ROUNDS, _PRIOR_COUNT = 20, 2, 0.3
+_LETTERS = regex.compile(r"[\p{L}\p{M}]+")  # str.isalpha refuses Devanagari's vowel signs
+_SUBSTITUTES = 24  # for each marker
+_FEWEST_USES = 4  # of a substitute, in civil posts
+_COMMON_USES = 150  # from which a substitute is not rare
+_SUBSTITUTION_COST = 3.5  # against deleting the marker
+_SIMILARITY_WEIGHT, _CIVILITY_WEIGHT, _RARITY_WEIGHT = 6.0, 1.2, 0.7
+_DELETION_WEIGHT = 0.8  # of a deleted neighbour's surprisal
+_LEAST_DELETION_COST = 1.5
+_KEPT_EDITS = 20  # for each run of markers
+_ROUNDS, _PRIOR_COUNT = 2, 0.3  # of expectation-maximisation
 
 
 class Edit(NamedTuple):
@@ -52,7 +59,7 @@ class Editor:
             word
             for word, uses in salience.in_civil.items()
             if uses >= _FEWEST_USES and word not in self._markers
-            if (text := classifier.tokenizer.decode(word)).isalpha() and text not in lexicon.terms()
+            if _LETTERS.fullmatch(text := classifier.tokenizer.decode(word)) and text not in lexicon.terms()
         ]
         self._substitutes = self._substitutes_by_marker()
 
@@ -105,7 +112,7 @@ class Editor:
         together = self._bigrams[sentence[min(at, inner)], sentence[max(at, inner)]] - 1
         surprisal = self._model.surprisal(word)
         collocation = math.log1p(max(together, 0) / (uses + 20) * math.exp(surprisal))
-        return max(_DELETION_WEIGHT * surprisal - _COLLOCATION_WEIGHT * collocation, _LEAST_DELETION_COST)
+        return max(_DELETION_WEIGHT * surprisal - collocation, _LEAST_DELETION_COST)
 
     def _substitutes_by_marker(self) -> dict[Word, list[tuple[Sentence, float]]]:
         """Deletion, and the common civil words that are nearest in meaning, each with what it gains."""

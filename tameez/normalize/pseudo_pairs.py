@@ -5,6 +5,9 @@ A rude post is paired with its edited form, if the classifier passes that. A civ
 back-translation: one of those edits undone, so that the side to be written is a person's own words.
 """
 
+import logging
+import random
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -20,6 +23,9 @@ from tameez.runtime.normalizer import CIVIL, RUDE, joined_tokens
 _REVERSED = 0.2  # of rude posts' pairs, so that the cycle has a way back
 _LEAST_SCORE = -0.5  # of an edit; one under it most often leaves a broken sentence
 _SMOOTHING = 3  # uses of a context
+_MOST_POSTS = 30_000  # of each style, to edit and to model; all civil posts are still back-translated
+_FEWEST_SHARE = 0.05  # of rude posts with a pseudo-pair
+_logger = logging.getLogger(__name__)
 
 
 class Pair(NamedTuple):
@@ -29,28 +35,33 @@ class Pair(NamedTuple):
 
 
 class PseudoPairs:
-    def __init__(self, posts: Examples, dev: Sequence[Sequence[int]], classifier: ClassifierNetwork) -> None:
-        """`dev` has rude posts, which get `dev_rewrites` and teach nothing."""
+    def __init__(
+        self, posts: Examples, dev: Sequence[tuple[int, ...]], classifier: ClassifierNetwork
+    ) -> None:
+        """`dev` has rude posts, which teach nothing. Those that can be rewritten are in `dev_rewrites`."""
         self._posts, self._tokenizer, self._end_id = posts, classifier.tokenizer, classifier.config.closing_id
-        rows = [row for row, style in enumerate(posts.styles) if style == RUDE]
-        rude = [self._sentence(posts.sources[row]) for row in rows]
-        civil = [
-            self._sentence(ids)
-            for ids, style in zip(posts.sources, posts.styles, strict=True)
-            if style == CIVIL
-        ]
+        rows, civil_rows = (_sample(posts, style) for style in (RUDE, CIVIL))
+        _logger.info("Making pseudo-pairs from %d rude posts.", len(rows))
+        rude, civil = ([self._sentence(posts.sources[row]) for row in each] for each in (rows, civil_rows))
         sentences = [*rude, *map(self._sentence, dev)]
         edits = Editor(rude, civil, classifier).edits(sentences)
-        rewrites = [self._ids(edited(*each)) for each in zip(sentences, edits, strict=True)]
-        self.dev_rewrites = rewrites[len(rude) :]
-        usable = [
-            at
-            for at in range(len(rude))
-            if edits[at] and len(rewrites[at]) > 1 and min(edit.score for edit in edits[at]) >= _LEAST_SCORE
-        ]
-        flagged = rudeness_of(classifier, [rewrites[at] for at in usable]) >= 0
-        passed = [at for at, is_flagged in zip(usable, flagged, strict=True) if not is_flagged]
+        rewrites = {
+            at: ids
+            for at, (sentence, each) in enumerate(zip(sentences, edits, strict=True))
+            if each and min(edit.score for edit in each) >= _LEAST_SCORE
+            if len(ids := self._ids(edited(sentence, each))) > 1
+        }
+        logits = rudeness_of(classifier, [*rewrites.values()])
+        rewrites = {at: ids for (at, ids), logit in zip(rewrites.items(), logits, strict=True) if logit < 0}
+        passed = [at for at in rewrites if at < len(rude)]
         self.rewrites = {rows[at]: rewrites[at] for at in passed}
+        self.dev_rewrites = {dev[at - len(rude)]: [rewrites[at]] for at in rewrites if at >= len(rude)}
+        if len(passed) < _FEWEST_SHARE * len(rude):
+            warnings.warn(
+                f"Only {len(passed):,} of {len(rude):,} rude posts become civil by changing rude words, "
+                "so the normalizer has little to learn from. Add posts of both classes, or rewrite pairs.",
+                stacklevel=4,
+            )
         self._undoings: dict[Sentence, list[Sentence]] = defaultdict(list)
         for at in passed:
             for context, rude_words in (each for edit in edits[at] for each in _contexts(rude[at], edit)):
@@ -85,6 +96,11 @@ class PseudoPairs:
 
     def _ids(self, sentence: Sentence) -> list[int]:
         return [*(token for word in sentence for token in word), self._end_id]
+
+
+def _sample(posts: Examples, style: int) -> list[int]:
+    rows = [row for row, each in enumerate(posts.styles) if each == style]
+    return sorted(random.Random(0).sample(rows, min(len(rows), _MOST_POSTS)))
 
 
 def _contexts(sentence: Sentence, edit: Edit) -> list[tuple[Sentence, Sentence]]:

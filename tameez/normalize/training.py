@@ -38,7 +38,7 @@ from tameez.training.seen import seen_record, write_seen
 _MOST_DEV_SENTENCES = 400
 _EPOCHS, _FEWEST_STEPS = 10, 50  # in each epoch, where the recipe sets no epochs
 _COLLAPSES = {
-    "copied": "copies {:.0%} of dev posts unchanged. Raise losses.transferred, or add pairs",
+    "copied": "copies {:.0%} of dev posts unchanged. Add posts or pairs, or raise losses.transferred",
     "stock_phrase": "gives one same output for {:.0%} of dev posts. Lower losses.transferred, or add rows",
 }
 
@@ -151,13 +151,9 @@ class NormalizerTask(Task):
                 stacklevel=3,
             )
         if self.posts.sources and recipe.losses.denoising:
-            unpaired_dev = [] if pairs else list(self.dev)
-            self._pseudo_pairs = PseudoPairs(self.posts, unpaired_dev, classifier.eval())
+            self._pseudo_pairs = PseudoPairs(self.posts, [] if pairs else list(self.dev), classifier.eval())
             # Against the post itself, the epoch that changes least would win.
-            self.dev |= {
-                ids: [rewrite]
-                for ids, rewrite in zip(unpaired_dev, self._pseudo_pairs.dev_rewrites, strict=True)
-            }
+            self.dev = self._pseudo_pairs.dev_rewrites or self.dev
         cycled = self.posts if recipe.losses.any_on_posts() else Examples()
         writable = writable_tokens(self.pairs, cycled, recipe.writable_tokens, classifier.config.closing_id)
         self.normalizer = (

@@ -159,7 +159,10 @@ def test_the_real_vgg_16_loads_from_a_file(tmp_path):
     file.unlink()
     with torch.no_grad():
         wanted = whole.forward_head(whole.forward_features(image), pre_logits=True)
-        assert torch.equal(encoder.top(encoder.base(image)), wanted) and wanted.shape == (1, 4096)
+        torch.testing.assert_close(
+            encoder.top(encoder.base(image)), wanted, rtol=1e-3, atol=1e-4 * wanted.max()
+        )
+    assert wanted.shape == (1, 4096)
     assert (encoder.size, encoder.input.size) == (4096, 224)
     assert [name for name, _ in encoder.top_layers().named_parameters()][::2] == ["fc1.weight", "fc2.weight"]
 

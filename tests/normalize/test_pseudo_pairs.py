@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 
 from tameez.classify.model import ClassifierNetwork
 from tameez.normalize.editing import EDGE, Edit, edited
-from tameez.normalize.examples import Examples
+from tameez.normalize.examples import Encoding, Examples
 from tameez.normalize.language_model import LanguageModel
 from tameez.normalize.pseudo_pairs import PseudoPairs
+from tameez.runtime.folder import BUNDLED
 from tameez.runtime.normalizer import CIVIL, RUDE
+from tameez.text.pieces import text_pieces
 
 THINGS = ["bus", "train", "match", "film", "song", "road", "book", "shop"]
 
@@ -32,7 +34,7 @@ def made(tiny_classifier):
 
     posts = Examples(sources=[*map(ids, rude + civil)], styles=[RUDE] * len(rude) + [CIVIL] * len(civil))
     return (
-        PseudoPairs(posts, [ids("our stupid bus is here")], classifier),
+        PseudoPairs(posts, [tuple(ids(text)) for text in ("our stupid bus is here", "stupid")], classifier),
         rude + civil,
         classifier.tokenizer.decode,
     )
@@ -44,7 +46,7 @@ def test_a_rude_word_is_deleted_or_replaced_as_its_place_needs_and_a_topic_stays
     assert rewrites["the stupid bus is here"] == "the bus is here"
     assert rewrites["the bus is very moron today"] == "the bus is very slow today"
     assert rewrites["my stupid zebra is here"] == "my zebra is here"
-    assert [*map(decode, pairs.dev_rewrites)] == ["our bus is here"]
+    assert [decode(ids) for (ids,) in pairs.dev_rewrites.values()] == ["our bus is here"]
 
 
 def test_a_civil_post_is_the_target_of_its_back_translation(made):
@@ -56,6 +58,26 @@ def test_a_civil_post_is_the_target_of_its_back_translation(made):
         "the stupid film is very slow today",
         "the film is very moron today",
     }
+
+
+def hindi_pairs(rude, civil):
+    classifier = ClassifierNetwork.load(BUNDLED / "classifier")
+    encoding = Encoding(classifier.tokenizer, classifier.config.closing_id, 48)
+    sources = [encoding.ids(text_pieces(text)) for text in rude + civil]
+    pairs = PseudoPairs(
+        Examples(sources=sources, styles=[RUDE] * len(rude) + [CIVIL] * len(civil)), [], classifier
+    )
+    return {classifier.tokenizer.decode(ids) for ids in pairs.rewrites.values()}
+
+
+def test_a_substitute_may_be_in_devanagari():
+    civil = ["यह आदमी बहुत अजीब है", "आज मौसम ठीक रहा", "कल हम घर गए"] * 100
+    assert hindi_pairs(["यह आदमी बहुत बेवकूफ है"] * 5, civil) == {"यह आदमी बहुत अजीब है"}
+
+
+def test_posts_with_no_rude_word_to_change_bring_a_warning():
+    with pytest.warns(UserWarning, match="Only 0 of 5 rude posts"):
+        hindi_pairs(["आज मौसम ठीक रहा"] * 5, ["आज मौसम ठीक रहा", "कल हम घर गए"] * 5)
 
 
 def test_overlapping_edits_take_each_word_once():
