@@ -48,8 +48,14 @@ class Search:
 class Searcher:
     def __init__(self, folder: RunFolder, posts: Labelled, budget: Budget) -> None:
         self._folder = folder
-        limits = {"train": budget.searched_posts, "dev": MOST_DEV_ROWS}
-        self._posts = within(replace(budget, most_rows=limits), posts)
+        sample = within(
+            replace(budget, most_rows={"train": budget.searched_posts, "dev": MOST_DEV_ROWS}), posts
+        )
+        # A repeated text is several rows, and training scores only so many.
+        is_kept = (sample.table["split"] != "dev") | (
+            sample.table.groupby("split").cumcount() < MOST_DEV_ROWS
+        )
+        self._posts = Labelled(sample.table[is_kept], sample.labels)
 
     def __call__(self, model: str, recipe: ClassifierRecipe) -> Search:
         jobs = {}

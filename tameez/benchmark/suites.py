@@ -76,8 +76,7 @@ def run_classifiers(
         gold = bench.gold()
         return lambda rows: float(np.mean([macro_f1(gold[rows], seed[rows] == 1) for seed in predictions]))
 
-    ours = tuned.get(classifiers.OURS, classifiers.OURS)
-    rows = with_seen_posts(summarised(finished, ours, mean_macro_f1), given)
+    rows = with_seen_posts(summarised(finished, classifiers.OURS, mean_macro_f1), given)
     rows = [
         row | {"search": asdict(searches[row["model"]])} if row["model"] in searches else row for row in rows
     ]

@@ -84,7 +84,7 @@ def test_a_search_adds_a_row_only_for_a_setting_that_wins_on_dev(benchmark, toy_
 
     monkeypatch.setattr(search, "choose", lambda *_: search.Search({}, "margin loss"))
     _, rows = benchmark(*arguments)
-    assert rows["BERT-Capsule"]["paired_test"]["against"] == "BERT-Capsule, margin loss"
+    assert rows["BERT-Capsule, margin loss"]["paired_test"]["against"] == "BERT-Capsule"
 
 
 def test_a_lead_within_one_standard_error_keeps_the_default():
