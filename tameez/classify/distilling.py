@@ -24,7 +24,7 @@ from tameez.training.recipes import Schedule
 
 SIZE = 64
 FLAG_RECALL = 0.995  # of each dev corpus's flags
-_NEAR_MISS = 0.4  # in logits under a threshold; counted as flags, since a harmless corpus has so few
+_NEAR_MISS = 1.0  # in logits under a threshold; counted as flags, since a harmless corpus has so few
 _SCHEDULE = Schedule(epochs=5, batch_size=128, learning_rate=4e-3, precision="float32")
 
 
