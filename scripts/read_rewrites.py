@@ -11,6 +11,8 @@
 
 A rewrite with all three is fit. Precision is the share of rewrites that are fit, and yield the share of posts
 that end with a fit one. Other systems' results are JSON Lines with `text` and `output`, for posts.jsonl.
+`--raw NAME=MODEL` adds a normalizer's raw outputs, beside deleting listed words.
+The reader then overlooks letter case and spacing.
 """
 
 import argparse
@@ -25,8 +27,11 @@ import pandas as pd
 
 from scripts.markdown_tables import print_table
 from tameez import Detoxifier
+from tameez.benchmark.rewriters import raw_rewriter, without_listed_words
 from tameez.corpora.splits import PublicCorpora
+from tameez.metrics.rewriting import comparable
 from tameez.pipeline.policy import RULES
+from tameez.runtime.normalizer import Normalizer
 from tameez.text.escapes import unescaped
 from tameez.text.scripts import script_of
 
@@ -40,10 +45,11 @@ MARKS = ["civil", "faithful", "grammatical"]
 HARMS = {rule.reason for rule in RULES}
 
 
-def drawn_posts(detoxifier: Detoxifier) -> Iterator[dict]:
+def drawn_posts(detoxifier: Detoxifier, corpus: str | None) -> Iterator[dict]:
     """In a seeded order, among the test posts that reach the rewriter."""
     corpora = PublicCorpora()
-    for (language, script), (names, count) in STRATA.items():
+    strata = {("English", "Latin"): ((corpus,), 150)} if corpus else STRATA
+    for (language, script), (names, count) in strata.items():
         texts = (
             pd.concat(corpora.rows(name, "test")["text"] for name in names).map(unescaped).drop_duplicates()
         )
@@ -67,7 +73,9 @@ def draw(arguments: argparse.Namespace) -> None:
     if (folder / "sheet.csv").exists() and pd.read_csv(folder / "sheet.csv")[MARKS].notna().any(axis=None):
         raise SystemExit(f"{folder / 'sheet.csv'} has marks in it. Name another folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    posts = pd.DataFrame(drawn_posts(Detoxifier(arguments.classifier, arguments.normalizer)))
+    posts = pd.DataFrame(
+        drawn_posts(Detoxifier(arguments.classifier, arguments.normalizer), arguments.corpus)
+    )
     posts[["text"]].to_json(folder / "posts.jsonl", orient="records", lines=True, force_ascii=False)
     files = {name: Path(path) for name, path in arguments.outputs}
     for name, command in arguments.command:
@@ -76,6 +84,9 @@ def draw(arguments: argparse.Namespace) -> None:
         places = {"input": folder / "posts.jsonl", "output": files[name]}
         subprocess.run([word.format(**places) for word in shlex.split(command)], check=True)
     systems = {"tameez": posts["output"]} | {name: outputs_in(path, posts) for name, path in files.items()}
+    if raw := {name: raw_rewriter(Normalizer(path)) for name, path in arguments.raw}:
+        for name, rewriter in (raw | {"delete listed words": without_listed_words}).items():
+            systems[name] = posts["text"].map(rewriter).map(comparable).replace("", None)
     key = pd.concat(
         posts.assign(post=posts.index, system=name, output=each) for name, each in systems.items()
     )
@@ -122,6 +133,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--outputs", type=named, action="append", default=[], metavar="NAME=FILE")
     parser.add_argument("--command", type=named, action="append", default=[], metavar="NAME=COMMAND")
+    parser.add_argument("--raw", type=named, action="append", default=[], metavar="NAME=MODEL")
+    parser.add_argument("--corpus", help="draw from this English corpus alone")
     parser.add_argument("--classifier", type=Path)
     parser.add_argument("--normalizer", type=Path)
     arguments = parser.parse_args()
