@@ -2,6 +2,7 @@
 
 import json
 import warnings
+import zlib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
@@ -58,6 +59,15 @@ def ablations(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:
         f"{OURS}, with backward reconstruction": replace(ours, losses=reconstruction),
         f"{OURS}, with backward reconstruction and the classifier's loss": ours,
     }
+
+
+def unpaired_posts(pairs: Pairs) -> Labelled:
+    """Half of the texts, and the rewrites of the other half, so that no post has its rewrite there."""
+    posts, texts, civil = pairs.as_posts(), pairs.table["text"], pairs.table["civil"]
+    is_kept = texts.map(lambda text: zlib.crc32(text.encode()) % 2 == 0)
+    rewrites = set(civil[~is_kept]) - set(civil[is_kept]) - set(texts)
+    rows = posts.table[posts.table["text"].isin({*texts[is_kept], *rewrites})]
+    return Labelled(rows.reset_index(drop=True), posts.labels)
 
 
 def unpaired_ablations(recipe: NormalizerRecipe) -> dict[str, NormalizerRecipe]:

@@ -105,7 +105,7 @@ def run_normalizers(
     runs = RunFolder(folder)
     bench = NormalizerBench(runs, sample if plan.given_only else _with_every_split(sample), plan.judges)
     references = bench.reference_jobs()
-    learnt = sample.as_unpaired_posts() if unpaired and isinstance(sample, Pairs) else sample
+    learnt = normalizers.unpaired_posts(sample) if unpaired and isinstance(sample, Pairs) else sample
     trained = [] if plan.given_only else _training_jobs(learnt, runs, bench, plan, ablation)
     given = given_models(plan.given, load_normalizer, bench.test_texts())
     taken = {*given, *(job.model for job in references + trained)}

@@ -1,7 +1,6 @@
 """Data as training and evaluation take it, wherever it came from."""
 
 import hashlib
-import zlib
 from dataclasses import dataclass
 
 import pandas as pd
@@ -98,11 +97,3 @@ class Pairs(Dataset):
         )
         both = pd.concat([rude, civil]).drop_duplicates("text").drop(columns="civil")
         return Labelled(both.reset_index(drop=True), ("offensive",))
-
-    def as_unpaired_posts(self) -> Labelled:
-        """Half of the texts, and the rewrites of the other half, so that no post has its rewrite there."""
-        posts, texts = self.as_posts(), self.table["text"]
-        is_kept = texts.map(lambda text: zlib.crc32(text.encode()) % 2 == 0)
-        rewrites = set(self.table["civil"][~is_kept]) - set(self.table["civil"][is_kept]) - set(texts)
-        rows = posts.table[posts.table["text"].isin({*texts[is_kept], *rewrites})]
-        return Labelled(rows.reset_index(drop=True), posts.labels)

@@ -7,7 +7,7 @@ import pytest
 from tameez import load_pairs
 from tameez.benchmark import search
 from tameez.benchmark.budget import Budget, repeating
-from tameez.benchmark.normalizers import OURS_UNPAIRED
+from tameez.benchmark.normalizers import OURS_UNPAIRED, unpaired_posts
 from tameez.benchmark.runs import Job, RunFolder
 from tameez.benchmark.tables import markdown_table
 from tameez.errors import TameezError
@@ -90,10 +90,10 @@ def test_a_search_adds_a_row_only_for_a_setting_that_wins_on_dev(benchmark, toy_
 def test_a_lead_within_one_standard_error_keeps_the_default():
     random = np.random.default_rng(0)
     gold = np.arange(400) % 2 == 1
-    default, other = gold + random.normal(size=(2, 400))
-    near = search.choose({"default": default, "near": other + 0.02 * gold}, gold)
+    default, noise = gold + random.normal(size=400), random.normal(size=400)
+    near = search.choose({"default": default, "near": default + 0.08 * gold + 0.3 * noise}, gold)
     assert near.dev_auc["near"] > near.dev_auc["default"] and near.chosen == "default"
-    assert search.choose({"default": default, "far": other + gold}, gold).chosen == "far"
+    assert search.choose({"default": default, "far": default + gold}, gold).chosen == "far"
 
 
 def test_normalizers_stand_beside_the_reference_rows(benchmark, toy_files):
@@ -121,7 +121,7 @@ def test_pairs_can_be_learnt_as_labelled_posts_and_still_be_scored_as_pairs(benc
 
 
 def test_no_unpaired_post_has_its_rewrite_beside_it(toy_pairs):
-    posts = toy_pairs.as_unpaired_posts().table
+    posts = unpaired_posts(toy_pairs).table
     texts = set(posts["text"])
     assert not any({text, civil} <= texts for text, civil in toy_pairs.table[["text", "civil"]].to_numpy())
     assert 0.4 < posts["offensive"].mean() < 0.6 and len(posts) == len(toy_pairs.table)

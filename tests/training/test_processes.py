@@ -55,7 +55,7 @@ def test_two_processes_train_a_normalizer_though_one_has_pairs_while_the_other_h
     script = f"""
 from tameez import Architecture, NormalizerRecipe, Schedule, load_pairs, load_posts, train_normalizer
 shape = Architecture(embedding_size=16, hidden_size=8)
-recipe = NormalizerRecipe(architecture=shape, schedule=Schedule(epochs=2))
+recipe = NormalizerRecipe(architecture=shape, cycle_share=0.5, schedule=Schedule(epochs=2))
 data = dict(pairs=load_pairs("pairs.csv"), posts=load_posts("posts.csv"))
 train_normalizer("model", recipe, classifier={str(tiny_classifier)!r}, **data)
 """
