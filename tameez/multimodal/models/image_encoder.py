@@ -41,7 +41,7 @@ class ImageEncoder(nn.Module):
             return self.model.forward_head(self.last_block(maps), pre_logits=True)
         # timm runs these dense layers as convolutions, which on a CPU takes as long as the whole base.
         features, dense = maps.flatten(1), self.model.pre_logits
-        for layer in (dense.fc1, dense.fc2):
+        for layer in cast(list[nn.Conv2d], [dense.fc1, dense.fc2]):
             features = linear(features, layer.weight.flatten(1), layer.bias).relu()
         return features
 
