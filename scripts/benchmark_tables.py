@@ -105,7 +105,9 @@ def _samples() -> str:
     lines = (ROOT / "benchmarks" / UNPAIRED / "samples.jsonl").read_text(encoding="utf-8").splitlines()
 
     def shortened(text: str) -> str:
-        return " ".join(f"{word[0]}…" if word in lexicon.terms() else word for word in comparable(text).split())
+        return " ".join(
+            f"{word[0]}…" if word in lexicon.terms() else word for word in comparable(text).split()
+        )
 
     body = [[shortened(sample[side]) for side in ("text", "output")] for sample in map(json.loads, lines)]
     return _grid(["post", "output"], body, "---|")
