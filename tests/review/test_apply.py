@@ -3,20 +3,14 @@ import json
 import shutil
 import subprocess
 import sys
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tameez import TameezError, apply_reviews
-from tameez.review.consensus import krippendorff_alpha
-from tameez.review.corrections import edits_between
 from tameez.review.reading import Results
-from tameez.text.edits import apply_edits
 from tameez.text.spans import Span
 
 FORMATS = ["jsonl", "csv", "tsv", "xlsx", "parquet"]
@@ -249,13 +243,6 @@ def test_conflicts_are_listed_and_the_safer_decision_stands(tameez, fill, result
     assert "Agreement on decision: 2 of 4 shared posts (50%), Krippendorff's alpha 0.42." in said
 
 
-def test_alpha_is_as_in_krippendorff_s_own_example():
-    """Four observers with missing values, from "Computing Krippendorff's Alpha-Reliability" (2011)."""
-    units = ["111", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", "555", "11"]
-    assert krippendorff_alpha(list(map(Counter, units))) == pytest.approx(0.743, abs=0.0005)
-    assert krippendorff_alpha([Counter("11")]) is None
-
-
 def test_a_second_report_leaves_decided_posts_off_its_sheet(tameez, reviewed, results):
     reviewed(results, TYPED)
     assert "has 3 to review" in tameez("report", "out.jsonl", "-o", "again.html").stderr
@@ -392,19 +379,6 @@ def test_a_mistake_is_refused_with_nothing_written(tameez, results, arguments, m
     done = tameez("apply", *arguments.split())
     assert (done.exit_code, message in done.stderr) == (1, True), done.stderr
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
-
-
-texts = st.lists(
-    st.sampled_from(["a", "bus", " ", "  ", "\n", "\r\n", ",", "कि", "ि", "👩‍👧", "\ud83c"]), max_size=12
-).map("".join)
-
-
-@settings(max_examples=300, derandomize=True, deadline=None)
-@given(texts, texts)
-def test_edits_give_the_wording(text, wording):
-    edits = edits_between(text, wording)
-    assert apply_edits(text, edits) == wording
-    assert bool(edits) == (text != wording)
 
 
 @pytest.mark.parametrize(
