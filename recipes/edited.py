@@ -13,11 +13,14 @@ from tameez.text.sentences import sentences
 from tameez.text.view import view
 
 # A post's rows in a later file replace those in an earlier one. The second round rephrases more.
+# The third is of other posts: those that the bundled classifier sends to the rewriters.
 EDITED = {
     "written-edits-en": ["edits-en.tsv"],
     "written-edits-hi": ["edits-hi.tsv"],
     "written-edits-en-2": ["edits-en.tsv", "edits-en-2.tsv"],
     "written-edits-hi-2": ["edits-hi.tsv", "edits-hi-2.tsv"],
+    "written-edits-en-3": ["edits-en-3.tsv"],
+    "written-edits-hi-3": ["edits-hi-3.tsv"],
 }
 
 
