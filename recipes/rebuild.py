@@ -38,7 +38,7 @@ def main() -> None:
     if "normalizer" in wanted:
         rebuild_normalizer(arguments.runs, corpora, classifier, normalizer)
     if "rewriter" in wanted:
-        rebuild_rewriter(arguments.runs, corpora, rewriter)
+        rebuild_rewriter(arguments.runs, corpora, classifier, rewriter)
     if "ranker" in wanted:
         fit(classifier, normalizer, ranker, corpora)
 

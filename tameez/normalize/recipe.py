@@ -29,6 +29,7 @@ class FineTuning(Settings, frozen=True, kw_only=True):
     vocabulary_size: Annotated[int, msgspec.Meta(ge=0)] = 0  # 0 keeps every token
     frozen_layers: Annotated[int, msgspec.Meta(ge=0)] = 0  # the encoder's lowest
     dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.1
+    marks_abuse: bool = False  # tells it which words the classifier finds abusive, so that it need not learn
 
 
 class NormalizerRecipe(Settings, frozen=True, kw_only=True):

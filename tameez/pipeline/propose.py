@@ -8,6 +8,7 @@ from tameez.errors import TameezError
 from tameez.pipeline.sentence import DELETION, NORMALIZER, SEQ2SEQ, Sentence
 from tameez.runtime.normalizer import Normalizer
 from tameez.runtime.seq2seq import Seq2Seq
+from tameez.runtime.subwords import character_scores
 from tameez.text import lexicon
 from tameez.text.changes import Change, changes, deletions
 from tameez.text.excerpt import excerpt
@@ -89,7 +90,8 @@ class Seq2SeqRewriter:
             for at, word in enumerate(sentence.words)
             if is_wordlike(word.text) and at in abusive and (at == worst or lexicon.is_rude(word.text))
         ]
-        found = self._model.wordings(post[start:end], MOST_WORDINGS, avoided, LEAST_LOG_LIKELIHOOD)
+        scores = character_scores(post, sentence.words, sentence.scores)[start:end]
+        found = self._model.wordings(post[start:end], MOST_WORDINGS, avoided, LEAST_LOG_LIKELIHOOD, scores)
         before, after = post[sentence.start : start], post[end : sentence.end]
         return {before + wording + after: log_likelihood for wording, log_likelihood in found.items()}
 

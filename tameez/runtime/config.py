@@ -86,3 +86,4 @@ class Seq2SeqConfig(ModelConfig, tag="seq2seq", kw_only=True):
     end_id: TokenId
     longest_input: Annotated[int, msgspec.Meta(ge=1)]  # tokens
     reads_devanagari: bool  # whether its pairs had any
+    mask_id: TokenId | None = None  # whose embedding marks the abusive tokens, if it was trained so

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import regex
 
@@ -16,6 +17,7 @@ from tameez.runtime.normalizer import Normalizer
 from tameez.runtime.subwords import Subwords
 
 BUNDLED_REWRITER = BUNDLED / "rewriter"
+SPELLINGS = "spellings.json"
 TOKENS, MEAN_SUFFIX = "tokens", ".mean"
 MOST_TOKENS_ADDED = 12
 _MOST_CHARACTERS = 4000  # links and emoji take no tokens, but a flood of them would take time
@@ -36,12 +38,17 @@ class Seq2Seq:
         return self._network
 
     def wordings(
-        self, sentence: str, most: int = 1, avoided: Collection[str] = (), least: float = -np.inf
+        self,
+        sentence: str,
+        most: int = 1,
+        avoided: Collection[str] = (),
+        least: float = -np.inf,
+        scores: np.ndarray | None = None,
     ) -> dict[str, float]:
         """Up to `most`, greedy's first, to their log-probabilities. Links, handles and the like are kept.
 
         None copies the words of the sentence that are `avoided`. There are none for a sentence that is too
-        long, or once the log-probability falls under `least`.
+        long, or once the log-probability falls under `least`. `scores` is how abusive each character is.
         """
         if len(sentence) > _MOST_CHARACTERS:
             return {}
@@ -65,8 +72,10 @@ class Seq2Seq:
         needed = {token for at, token in enumerate(encoded.ids) if not any(at in each for each in places)}
         barred = {encoded.ids[each[0]] for each in places if each} - needed
         wordings: dict[str, float] = {}
-        for output, log_probability in network.outputs(encoded.ids, most, barred, least):
-            if (text := subwords.text(output)) and "\ufffd" not in text and (whole := plain.restored(text)):
+        abuse = None if scores is None else subwords.abuse(plain, scores)
+        for output, log_probability in network.outputs(encoded.ids, abuse, most, barred, least):
+            text = subwords.text(output)
+            if text and "\ufffd" not in text and (whole := plain.restored(text, network.spellings)):
                 wordings.setdefault(whole, log_probability)
         return wordings
 
@@ -91,6 +100,9 @@ class _Network:
     def __init__(self, folder: ModelFolder[Seq2SeqConfig]) -> None:
         self._config = folder.config
         self.subwords = Subwords(folder.tokenizer())
+        with folder.checking(f"{SPELLINGS} cannot be read"):
+            stored = folder.read(SPELLINGS) if folder.config.reads_devanagari else b"{}"
+            self.spellings = msgspec.json.decode(stored, type=dict[str, str])
         [self._encoder] = folder.sessions("encoder", weights=folder.weights("encoder.safetensors"))
         weights = folder.weights()
         [self._decoder] = folder.sessions("decoder", weights=weights)
@@ -101,13 +113,17 @@ class _Network:
         # A config edited by hand should fail now, not at the first rude post.
         with folder.checking(f"{CONFIG} does not fit the weights"):
             self._embedded([*self._config.opening_ids, *self._config.start_ids, self._config.end_id])
+            self._mask = None if self._config.mask_id is None else self._embedded([self._config.mask_id])
 
     def outputs(
-        self, ids: list[int], most: int, barred: Collection[int], least: float
+        self, ids: list[int], abuse: list[float] | None, most: int, barred: Collection[int], least: float
     ) -> list[tuple[list[int], float]]:
         config = self._config
         source = [*config.opening_ids, *ids, config.end_id]
-        feed = {"embeddings": self._embedded(source), "positions": np.arange(len(source), dtype=np.int64)}
+        embeddings = self._embedded(source)
+        if abuse and self._mask is not None:
+            embeddings[len(config.opening_ids) : -1] += np.array(abuse, np.float32)[:, None] * self._mask
+        feed = {"embeddings": embeddings, "positions": np.arange(len(source), dtype=np.int64)}
         step = partial(self._step, dict(zip(self._source_names, self._encoder.run(None, feed), strict=True)))
         longest = len(ids) + MOST_TOKENS_ADDED
         search = DraftedSearch(step, ids, config.start_ids, config.end_id, longest, barred, least)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from tameez.text.sentences import PAUSES
 from tameez.text.view import Word
 
-LONGEST_WHOLE = 16  # words and marks
-_LEAST_CONTEXT, _USUAL_CONTEXT, _MOST_CONTEXT = 2, 6, 8
+LONGEST_WHOLE = 12  # words and marks
+_LEAST_CONTEXT, _USUAL_CONTEXT, _MOST_CONTEXT = 2, 4, 6
 
 
 def excerpt(words: Sequence[Word], marked: Sequence[int]) -> Sequence[Word]:

@@ -1,7 +1,7 @@
 """A sentence as a pretrained model reads it, and the way back from that model's wording."""
 
 import html
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,15 +10,18 @@ import regex
 from tameez.text.diff import PROTECTED, edits_between
 from tameez.text.edits import Edit, apply_edits, without_overlaps
 from tameez.text.entities import BARE_LINK, EMAIL, ENTITY, HANDLE, LINK_ALONE, MARKUP, PLACEHOLDER
+from tameez.text.romanise import WORD, romanise
+from tameez.text.scripts import has_devanagari
 
 SOMEONE = "@user"
 _NAME = rf"(?:{EMAIL}|{HANDLE}|{PLACEHOLDER})"
 _PART = regex.compile(
     rf"(?P<hidden>{LINK_ALONE}|{MARKUP}|<url>|\[url\])|(?P<someone>{_NAME}(?: +{_NAME})*)"
     rf"|(?P<hidden>{BARE_LINK}|(?=[\p{{So}}\p{{Extended_Pictographic}}\p{{C}}]|.\ufe0f?\u20e3)\X)"
-    rf"|(?P<entity>{ENTITY})|.",
+    rf"|(?P<entity>{ENTITY})|{WORD.pattern}|.",
     regex.IGNORECASE | regex.DOTALL,
 )
+_ROMAN = regex.compile(r"[a-z]+|\.+", regex.IGNORECASE)
 _IN_ASCII = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "…": "...", "–": "-", "—": "-"})
 
 
@@ -31,23 +34,32 @@ class _Part(NamedTuple):
 class PlainText:
     """`text` has single spaces, one placeholder for handles, and no links, markup, emoji or `unreadable`.
 
-    A sentence in capitals is put in lower case, which takes half as many tokens.
+    Devanagari is romanised, and a sentence in capitals is put in lower case. Both take far fewer tokens.
     """
 
     def __init__(self, original: str, unreadable: Container[str] = ()) -> None:
         self._original = original
         self._gaps: list[tuple[int, int]] = []  # those that hide something
         parts = list(self._with_single_spaces(_parts(original, unreadable)))
-        self._places = [(part.start, part.end) for part in parts for _ in part.shown]
+        self.places = [(part.start, part.end) for part in parts for _ in part.shown]  # of each character
+        typed = ((part.shown, original[part.start : part.end]) for part in parts)
+        self.spellings = {shown: word for shown, word in typed if has_devanagari(word) or word == "।"}
         self.text = "".join(part.shown for part in parts)
         self.is_shouted = self.text.isascii() and self.text.replace(SOMEONE, "").isupper()
         if self.is_shouted:
             self.text = self.text.lower()
 
-    def restored(self, wording: str) -> str | None:
-        """The original with the edits that turn `text` into `wording`. None if they would alter a handle."""
-        edits = edits_between(self.text, 0, len(self.text), wording) if self.text else []
-        output = apply_edits(self._original, without_overlaps([self._moved(edit) for edit in edits]))
+    def restored(self, wording: str, spellings: Mapping[str, str] = {}) -> str | None:
+        """The original with the edits that turn `text` into `wording`.
+
+        None if they would alter a handle, or put a word among Devanagari that `spellings` cannot spell.
+        """
+        edits = []
+        for edit in edits_between(self.text, 0, len(self.text), wording) if self.text else ():
+            if (new := self._in_script(edit, spellings)) is None:
+                return None
+            edits.append(self._moved(Edit(edit.start, edit.end, new)))
+        output = apply_edits(self._original, without_overlaps(edits))
         return output.strip() if PROTECTED.findall(output) == PROTECTED.findall(self._original) else None
 
     def _with_single_spaces(self, parts: Iterator[_Part]) -> Iterator[_Part]:
@@ -63,12 +75,24 @@ class PlainText:
             if start and after and (gap[-1].isspace() or after.isalnum() or after in "@#"):
                 yield _Part(" ", start, end)
 
+    def _in_script(self, edit: Edit, spellings: Mapping[str, str]) -> str | None:
+        """New words take the script of those that they replace, or else of their neighbours."""
+        has_letters = any(map(str.isalpha, self.text[edit.start : edit.end]))
+        near = self.places[max(edit.start - 2, 0) : edit.end + 2]
+        places = self.places[edit.start : edit.end] if has_letters else near
+        if not has_devanagari(self._original[places[0][0] : places[-1][1]]):
+            return edit.replacement
+        known = {**spellings, **self.spellings}
+        if not all(word.lower() in known for word in _ROMAN.findall(edit.replacement) if word.isalpha()):
+            return None
+        return _ROMAN.sub(lambda word: known.get(word[0].lower(), word[0]), edit.replacement)
+
     def _moved(self, edit: Edit) -> Edit:
         new = edit.replacement.upper() if self.is_shouted else edit.replacement
         if edit.start == edit.end:
-            at = self._places[edit.start - 1][1] if edit.start else self._places[0][0]
+            at = self.places[edit.start - 1][1] if edit.start else self.places[0][0]
             return Edit(at, at, new)
-        start, end = self._places[edit.start][0], self._places[edit.end - 1][1]
+        start, end = self.places[edit.start][0], self.places[edit.end - 1][1]
         gaps = [self._original[first:last] for first, last in self._gaps if start <= first and last <= end]
         if gaps:
             needs_space = self.text[edit.end - 1] == " " or self._original[end : end + 1].isalnum()
@@ -80,7 +104,7 @@ class PlainText:
 
 def _parts(text: str, unreadable: Container[str]) -> Iterator[_Part]:
     for part in _PART.finditer(text):
-        shown = (html.unescape(part[0]) if part["entity"] else part[0]).translate(_IN_ASCII)
+        shown = romanise(html.unescape(part[0]) if part["entity"] else part[0]).translate(_IN_ASCII)
         is_hidden = part["hidden"] or shown.isspace() or shown in unreadable
         if part["entity"] and shown and _PART.match(shown)["hidden"]:  # type: ignore[index]
             is_hidden = True

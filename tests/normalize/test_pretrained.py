@@ -5,6 +5,7 @@ import pickle
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 import transformers
@@ -22,7 +23,7 @@ from tameez import (
 from tameez.cli.main import app
 from tameez.corpora.datasets import Pairs
 from tameez.normalize.pretrained.export import export
-from tameez.normalize.pretrained.model import Pretrained
+from tameez.normalize.pretrained.model import Example, Pretrained
 from tameez.normalize.pretrained.quantising import quantised
 from tameez.normalize.pretrained.task import FineTuningTask
 from tameez.pipeline.propose import Seq2SeqRewriter
@@ -31,6 +32,7 @@ from tameez.runtime import seq2seq
 from tameez.runtime.folder import copy_model
 from tameez.runtime.ranker import Ranker
 from tameez.runtime.seq2seq import Seq2Seq
+from tameez.runtime.subwords import character_scores
 from tameez.text.view import view
 from tameez.training.recipes import checked
 
@@ -114,19 +116,20 @@ def _generated(model, ids):
     return output[0, len(start) :].tolist()
 
 
-@pytest.mark.parametrize("name", ["bart", "t5", "flan"])
-def test_the_graphs_give_the_probabilities_that_transformers_does(hub, name, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("name", "mark"), [("bart", 0), ("bart", 0.5), ("t5", 0), ("flan", 0)])
+def test_the_graphs_give_the_probabilities_that_transformers_does(hub, name, mark, tmp_path, monkeypatch):
     model = Pretrained(hub[name])
-    export(model, tmp_path, 48, False)
+    export(model, tmp_path, 48, {}, mask_id=model.mask_id if mark else None)
     source, target = map(model.subwords.ids, ("the bus is stupid late", "your train was early again today"))
-    expected = model([(source, target)])[0].log_softmax(1).detach().numpy()
+    abuse = [*[0] * (len(source) - 1), mark] if mark else []
+    expected = model([Example(source, target, abuse)])[0].log_softmax(1).detach().numpy()
 
     def in_two_steps(search, cache, most):
         first, cache = search._step([*model.start_ids, *target[:2]], cache)
         return np.concatenate([first[-3:], search._step(target[2:], cache)[0]])
 
     monkeypatch.setattr(seq2seq.DraftedSearch, "outputs", in_two_steps)
-    found = Seq2Seq(tmp_path)._loaded().outputs(source, 1, (), -np.inf)
+    found = Seq2Seq(tmp_path)._loaded().outputs(source, abuse, 1, (), -np.inf)
     np.testing.assert_allclose(found, expected, atol=5e-3)
 
 
@@ -136,11 +139,11 @@ def test_drafted_decoding_gives_the_greedy_output_of_transformers(hub, tuned, to
     ids = [model.subwords.ids(text) for text in toy_pairs.split("test")["text"][:6]]
     if name != "tuned":  # a random model never ends, so let a token that it does write be its end
         model.config.eos_token_id = _likely_end(model, ids)
-    export(model, tmp_path, 48, False)
+    export(model, tmp_path, 48, {})
     network, expected = Seq2Seq(tmp_path)._loaded(), [_generated(model, each) for each in ids]
     ended = [[each[:-1]] if each[-1] == model.config.eos_token_id else [] for each in expected]
     assert any(ended)
-    found = [network.outputs(each, 1, (), -np.inf) for each in ids]
+    found = [network.outputs(each, None, 1, (), -np.inf) for each in ids]
     assert [[tokens for tokens, _ in each] for each in found] == ended
 
 
@@ -170,6 +173,28 @@ def test_devanagari_is_left_alone_by_a_model_that_never_saw_it(tuned):
     assert Seq2SeqRewriter(Seq2Seq(tuned)).propose(
         [Sentence(text, words, [0, 1, 0], [False, True, False])]
     ) == [{}]
+
+
+def test_marks_fall_on_the_tokens_of_the_abusive_word(hub):
+    subwords, words = Pretrained(hub["bart"]).subwords, view(text := "😩 ये  गधा bus")
+    plain = subwords.plain(text)
+    abuse = subwords.abuse(plain, character_scores(text, words, [0.1 * (w.text == "गधा") for w in words]))
+    marked = [token for token, mark in zip(subwords.ids(plain.text), abuse, strict=True) if mark]
+    assert subwords.text(marked) == "gadha"
+    assert max(abuse) == pytest.approx(0.5)
+
+
+def test_a_model_tuned_on_hindi_with_marks_writes_devanagari(hub, tmp_path):
+    rows = [("ये गधे आए", "ये लोग आए", split) for split in ["train"] * 16 + ["dev"]]
+    pairs = Pairs(pd.DataFrame(rows, columns=["text", "civil", "split"]).assign(corpus="toy"))
+    schedule = {"learning_rate": 4e-3, "batch_size": 1, "rows_per_epoch": {"toy": 150}}
+    recipe = _recipe(hub["learner"], 1, schedule=schedule, fine_tuning={"dropout": 0, "marks_abuse": True})
+    with pytest.warns(UserWarning, match="undo the pretraining"):
+        train_normalizer(tmp_path, recipe, pairs=pairs)
+    model, scores = Seq2Seq(tmp_path), np.array([0, 0, 0, 1, 1, 1, 0, 0, 0])
+    marked, unmarked = (model.wordings("ये गधे आए", scores=each) for each in (scores, None))
+    assert list(marked) == ["ये लोग आए"]
+    assert marked != unmarked
 
 
 def test_a_named_model_is_the_only_proposer_and_survives_pickling(
@@ -208,7 +233,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(hub, toy_pairs, tmp_path, mon
     assert Seq2Seq(tmp_path / "parts").folder.digest == Seq2Seq(tmp_path / "whole").folder.digest
 
     again = Pretrained(str(tmp_path / "whole" / "float"))
-    export(again, tmp_path / "again", 48, False)
+    export(again, tmp_path / "again", 48, {})
     first, second = (Seq2Seq(tmp_path / name) for name in ("whole", "again"))
     assert first.folder.weights().keys() == second.folder.weights().keys()
     assert (

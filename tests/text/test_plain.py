@@ -31,8 +31,42 @@ def test_edits_are_mapped_back_round_what_is_hidden(original, text, wording, res
     assert (plain.text, plain.restored(wording)) == (text, restored)
 
 
+@pytest.mark.parametrize(
+    ("original", "wording", "restored"),
+    [
+        ("ये गधे क्यों आए।", "ye log kyun aaye.", "ये लोग क्यों आए।"),
+        ("ये गधे क्यों आए।", "ye kyun aaye.", "ये क्यों आए।"),
+        ("ये गधे क्यों आए।", "kyun ye. aaye.", "क्यों ये। आए।"),  # the sentence's own spellings
+        ("ये क्यों आए", "ye log kyun aaye", "ये लोग क्यों आए"),
+        ("ये idiots क्यों आए", "ye people kyun aaye", "ये people क्यों आए"),
+        ("ye gadhe क्यों आए", "ye log kyun aaye", "ye log क्यों आए"),
+        ("ये गधे क्यों आए", "ye people kyun aaye", None),
+    ],
+)
+def test_a_new_word_takes_the_script_of_its_place(original, wording, restored):
+    plain = PlainText(original)
+    assert plain.text.isascii()
+    assert plain.restored(wording, {"log": "लोग"}) == restored
+
+
 _PARTS = st.sampled_from(
-    ["a", "Bus", " ", "\n", ",", "😩", "@x", "<b>", " www.a.com ", "&amp;", "&#128553;", "…"]
+    [
+        "a",
+        "Bus",
+        " ",
+        "\n",
+        ",",
+        "😩",
+        "@x",
+        "<b>",
+        " www.a.com ",
+        "&amp;",
+        "&#128553;",
+        "…",
+        "क्या",
+        "।",
+        "\u093e",
+    ]
 )
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
+import msgspec
 import numpy as np
 import safetensors.numpy
 import torch
@@ -15,7 +15,7 @@ from tameez.normalize.pretrained.model import Example, Pretrained
 from tameez.normalize.pretrained.quantising import input_moments, quantised
 from tameez.runtime.config import Seq2SeqConfig
 from tameez.runtime.folder import SCALE_SUFFIX, write_folder
-from tameez.runtime.seq2seq import MEAN_SUFFIX, MOST_TOKENS_ADDED, TOKENS
+from tameez.runtime.seq2seq import MEAN_SUFFIX, MOST_TOKENS_ADDED, SPELLINGS, TOKENS
 
 _TABLE_BLOCK = 32  # finer than the layers', since no calibration makes up for an embedding's error
 _OUTPUT_LAYER = "output_layer"
@@ -26,9 +26,9 @@ def export(
     model: Pretrained,
     folder: Path,
     longest_input: int,
-    reads_devanagari: bool,
+    spellings: dict[str, str],
     calibration: Sequence[Example] = (),
-    made_from: dict[str, Any] | None = None,
+    mask_id: int | None = None,
 ) -> None:
     """Given examples for `calibration`, the weights are stored in 4 bits."""
     network = model.cpu().eval().network
@@ -62,12 +62,13 @@ def export(
         start_ids=model.start_ids,
         end_id=model.config.eos_token_id,
         longest_input=longest - MOST_TOKENS_ADDED - 3,
-        reads_devanagari=reads_devanagari,
-        made_from=made_from or {},
+        reads_devanagari=bool(spellings),
+        mask_id=mask_id,
     )
     # The encoder's weights have a file of their own, so that no file is large and each is loaded in turn.
     files = {"encoder.onnx": encoder.serialised(), "decoder.onnx": decoder.serialised()}
     files["encoder.safetensors"] = safetensors.numpy.save(encoder.weights)
+    files[SPELLINGS] = msgspec.json.encode(spellings)
     write_folder(folder, config, model.subwords.tokenizer, decoder.weights | tables, files)
 
 

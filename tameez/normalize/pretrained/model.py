@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 import transformers
@@ -17,9 +17,18 @@ from tameez.runtime.seq2seq import is_seq2seq
 from tameez.runtime.subwords import Subwords
 from tameez.training.batching import padded
 
-Example = tuple[list[int], list[int]]  # a source's ids and its rewrite's, without special tokens
 FLOAT_COPY = "float"  # a Hugging Face folder within the run's
 _SPECIAL_IDS = ("bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id")
+_MASKS = ("<mask>", "<extra_id_0>")  # BART's and T5's
+_UNMARKED_SHARE = 0.1  # of training sentences, so that the model can do without the classifier too
+
+
+class Example(NamedTuple):
+    """Token ids, without special ones."""
+
+    source: list[int]
+    target: list[int]
+    abuse: Sequence[float] = ()  # how strongly each token of the source is marked
 
 
 class _BartOrT5:
@@ -63,6 +72,14 @@ class Pretrained(nn.Module):
         return [self.config.pad_token_id if start is None else start, *self.opening_ids]
 
     @property
+    def mask_id(self) -> int:
+        """Pretraining taught it to write something in this token's place."""
+        for token in _MASKS:
+            if (found := self.subwords.tokenizer.token_to_id(token)) is not None:
+                return found
+        raise TameezError("The tokenizer has no mask token. Leave out marks_abuse.")
+
+    @property
     def tables(self) -> list[Tensor]:
         """The token table, and the output layer where that is not the same tensor."""
         layers = self.network.get_input_embeddings(), self.network.get_output_embeddings()
@@ -104,14 +121,26 @@ class Pretrained(nn.Module):
     def forward(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
         """By teacher forcing: the logits for each token of each rewrite and its end, and those tokens."""
         device, end, start = self.network.device, self.config.eos_token_id, self.start_ids
-        ids, mask = padded([[*self.opening_ids, *source, end] for source, _ in examples], device)
-        targets, is_real = padded([[*start, *target, end] for _, target in examples], device)
+        ids, mask = padded([[*self.opening_ids, *each.source, end] for each in examples], device)
+        targets, is_real = padded([[*start, *each.target, end] for each in examples], device)
+        embeddings = self._embedded(ids, examples)
         logits = self.network(
-            input_ids=ids, attention_mask=mask, decoder_input_ids=targets[:, :-1], use_cache=False
+            inputs_embeds=embeddings, attention_mask=mask, decoder_input_ids=targets[:, :-1], use_cache=False
         ).logits
         is_real[:, : len(start)] = 0
         is_scored = is_real[:, 1:].bool()
         return logits[is_scored], targets[:, 1:][is_scored]
+
+    def _embedded(self, ids: Tensor, examples: Sequence[Example]) -> Tensor:
+        """The mask's embedding is added to each abusive token's, as BERT adds a segment's."""
+        table = self.network.get_encoder().embed_tokens
+        if not any(each.abuse for each in examples):
+            return table(ids)
+        abuse, first = torch.zeros(ids.shape), len(self.opening_ids)
+        for row, each in zip(abuse, examples, strict=True):
+            if not (self.training and torch.rand(()) < _UNMARKED_SHARE):
+                row[first : first + len(each.abuse)] = torch.tensor(each.abuse)
+        return table(ids) + abuse[..., None].to(ids.device) * table(ids.new_tensor(self.mask_id))
 
     def loss(self, examples: Sequence[Example]) -> Tensor:
         logits, targets = self(examples)

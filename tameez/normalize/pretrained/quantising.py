@@ -59,7 +59,7 @@ def input_moments(model: Pretrained, examples: Sequence[Example]) -> dict[nn.Mod
 
     layers = [each for each in model.modules() if isinstance(each, nn.Linear)]
     hooks = [layer.register_forward_pre_hook(record) for layer in layers]
-    for rows in sorted_batches([len(source) + len(target) for source, target in examples], 16):
+    for rows in sorted_batches([len(each.source) + len(each.target) for each in examples], 16):
         model([examples[row] for row in rows])
         seen.clear()
     for hook in hooks:

@@ -14,10 +14,11 @@ from tameez.normalize.pretrained.export import export
 from tameez.normalize.pretrained.model import FLOAT_COPY, Pretrained
 from tameez.normalize.pretrained.task import FineTuningTask
 from tameez.normalize.recipe import NormalizerRecipe
-from tameez.pipeline.detoxifier import Detoxifier
+from tameez.pipeline.posts import Detector
+from tameez.pipeline.terms import Terms
+from tameez.runtime.classifier import Classifier
 from tameez.runtime.folder import write_config
 from tameez.runtime.seq2seq import Seq2Seq
-from tameez.text.scripts import has_devanagari
 from tameez.training.loop import train
 from tameez.training.seen import seen_record, write_seen
 
@@ -27,8 +28,8 @@ _CALIBRATION_PAIRS = 512
 
 
 def fine_tune(folder: Path, recipe: NormalizerRecipe, pairs: Pairs, classifier: Path) -> None:
-    """`classifier` only judges the dev outputs at the end."""
-    judge = Detoxifier(classifier)
+    """`classifier` judges the dev outputs at the end, and finds the words for `marks_abuse`."""
+    judge = Detector(Classifier(classifier), Terms())
     model = Pretrained(recipe.pretrained)
     schedule = recipe.schedule.fitted(list(pairs.split("train")["corpus"]), _EPOCHS, _FEWEST_STEPS)
     rate = _BART_RATE if model.is_bart else _T5_RATE
@@ -40,13 +41,14 @@ def fine_tune(folder: Path, recipe: NormalizerRecipe, pairs: Pairs, classifier: 
             stacklevel=3,
         )
     recipe = msgspec.structs.replace(recipe, schedule=schedule)
-    task = FineTuningTask(model, recipe, pairs)
+    task = FineTuningTask(model, recipe, pairs, judge)
     if not train(task, schedule, folder):
         return
     model.save(folder / FLOAT_COPY)
     drawn = np.random.default_rng(0).permutation(len(task.examples))[: _CALIBRATION_PAIRS * recipe.quantise]
-    reads_devanagari = bool(task.rows["text"].map(has_devanagari).any())
-    export(model, folder, recipe.longest_input, reads_devanagari, [task.examples[at] for at in drawn])
+    calibration = [task.examples[at] for at in drawn]
+    mask_id = model.mask_id if recipe.fine_tuning.marks_abuse else None
+    export(model, folder, recipe.longest_input, task.spellings(), calibration, mask_id)
     exported = Seq2Seq(folder)
     made_from = {
         "recipe": msgspec.to_builtins(recipe),
@@ -58,11 +60,11 @@ def fine_tune(folder: Path, recipe: NormalizerRecipe, pairs: Pairs, classifier: 
     write_seen(folder, msgspec.structs.replace(seen_record([pairs], None), is_complete=False))
 
 
-def _dev_figures(model: Seq2Seq, dev: pd.DataFrame, judge: Detoxifier) -> dict[str, float]:
+def _dev_figures(model: Seq2Seq, dev: pd.DataFrame, judge: Detector) -> dict[str, float]:
     """As for the Bi-GRU, but of the exported model, so that they show what quantising cost."""
     references = dev.groupby("text", sort=False)["civil"].agg(list)
     outputs = [model.greedy(text) for text in references.index]
-    civil = [not result.flags for result in judge.classify_many(outputs)]
+    civil = [not post.flags for post in judge.posts(outputs)]
     chrf = [sentence_chrf(output, each) for output, each in zip(outputs, references, strict=True)]
     return {
         "score": float(np.mean(np.multiply(civil, chrf))),
