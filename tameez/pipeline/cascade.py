@@ -18,6 +18,13 @@ from tameez.text.edits import Edit, apply_edits, composed, without_overlaps
 from tameez.text.pieces import is_wordlike
 
 MOST_SENTENCES = 50  # each costs a beam search, and a post with more is little but abuse
+BARE, PLAINLY_BARE = 0.5, 0.75  # the probability that dropping a whole post loses nothing
+SURE = 0.8  # on dev, BART's wording is often better than a first stage's that is less likely to be fit
+
+
+class Stage(NamedTuple):
+    rewriters: Sequence[Rewriter]
+    least: float = 0  # a rewrite with a lower probability must first compete with the next stage's
 
 
 class Outcome(NamedTuple):
@@ -39,6 +46,7 @@ class _Draft:
     own_edits: list[Edit] = field(default_factory=list)  # by the user's terms
     sentences: list[Sentence] = field(default_factory=list)
     best: dict[Sentence, Ranked] = field(default_factory=dict)
+    bareness: float = 0
     hides_harm: bool = False
     outcome: Outcome | None = None
 
@@ -50,9 +58,7 @@ class _Draft:
 
 
 class Cascade:
-    def __init__(
-        self, detector: Detector, stages: Sequence[Sequence[Rewriter]], ranking: Ranking, mask: bool
-    ) -> None:
+    def __init__(self, detector: Detector, stages: Sequence[Stage], ranking: Ranking, mask: bool) -> None:
         self._detector, self._stages, self._ranking, self._mask = detector, stages, ranking, mask
 
     def outcomes(self, posts: Sequence[Post]) -> list[Outcome]:
@@ -61,10 +67,11 @@ class Cascade:
         self._find_sentences(drafts)
         self._apply_terms([d for d in _open(drafts) if self._detector.terms.barred(d.post.words)])
         self._find_sentences([draft for draft in _open(drafts) if draft.own_edits])
-        for rewriters in self._stages:
-            self._rewrite(_open(drafts), rewriters)
+        self._withhold_bare_abuse(_open(drafts))
+        for stage in self._stages:
+            self._rewrite(_open(drafts), stage)
         for draft in _open(drafts):
-            draft.outcome = _NOTHING_LEFT if self._is_bare_abuse(draft) else _NO_SAFE_REWRITE
+            draft.outcome = _NOTHING_LEFT if draft.bareness >= BARE else _NO_SAFE_REWRITE
         if self._mask:
             self._mask_the_rest([d for d in drafts if d.outcome == _NO_SAFE_REWRITE and not d.hides_harm])
         return [draft.outcome or _NO_SAFE_REWRITE for draft in drafts]
@@ -109,8 +116,17 @@ class Cascade:
             elif not (post.flags or draft.outcome):
                 draft.outcome = Outcome("rewritten", draft.own_edits)
 
-    def _rewrite(self, drafts: list[_Draft], rewriters: Sequence[Rewriter]) -> None:
-        found = self._ranking.best(self._candidates(drafts, rewriters))
+    def _withhold_bare_abuse(self, drafts: list[_Draft]) -> None:
+        """Any rewrite of "You idiot!" is a stump or an invention. A user's own normalizer may still try."""
+        for draft in drafts:
+            if not draft.says_more:
+                dropped = (self._deletion(each, removal(each.words)) for each in draft.sentences)
+                draft.bareness = min((self._ranking.marks(each)[FAITHFUL] for each in dropped), default=0)
+            if draft.bareness >= PLAINLY_BARE and not self._ranking.keeps_order:
+                draft.outcome = _NOTHING_LEFT
+
+    def _rewrite(self, drafts: list[_Draft], stage: Stage) -> None:
+        found = self._ranking.best(self._candidates(drafts, stage.rewriters))
         ready = []
         for draft in drafts:
             for sentence in filter(found.__contains__, draft.sentences):
@@ -119,7 +135,7 @@ class Cascade:
                     or found[sentence].probability > draft.best[sentence].probability
                 ):
                     draft.best[sentence] = found[sentence]
-            if len(draft.best) == len(draft.sentences) and self._is_fit(draft):
+            if len(draft.best) == len(draft.sentences) and self._is_fit(draft, stage.least):
                 edits = [edit for each in draft.sentences for edit in draft.best[each].candidate.edits]
                 ready.append((draft, without_overlaps(edits)))
         outputs = self._detector.posts(apply_edits(draft.post.text, edits) for draft, edits in ready)
@@ -157,15 +173,10 @@ class Cascade:
     def _deletion(self, sentence: Sentence, changes: list[Change]) -> Candidate:
         return Candidate.of(sentence, sentence.changed(changes), self._detector.terms, DELETION)
 
-    def _is_fit(self, draft: _Draft) -> bool:
+    def _is_fit(self, draft: _Draft, least: float) -> bool:
         """Every sentence must be, and one that is said again is no further risk."""
         probabilities = {sentence.text: ranked.probability for sentence, ranked in draft.best.items()}
-        return prod(probabilities.values()) >= self._ranking.ranker.threshold
-
-    def _is_bare_abuse(self, draft: _Draft) -> bool:
-        """Such as "What an idiot!": dropping all of it would lose nothing."""
-        dropped = (self._deletion(each, removal(each.words)) for each in draft.sentences)
-        return not draft.says_more and all(self._ranking.marks(each)[FAITHFUL] >= 0.5 for each in dropped)
+        return prod(probabilities.values()) >= max(least, self._ranking.ranker.threshold)
 
     def _mask_the_rest(self, drafts: list[_Draft]) -> None:
         found = masks(self._detector, [draft.original for draft in drafts])

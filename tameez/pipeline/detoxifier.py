@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tameez.dumps.post import LONGEST_POST
 from tameez.errors import TameezError
-from tameez.pipeline.cascade import Cascade
+from tameez.pipeline.cascade import SURE, Cascade, Stage
 from tameez.pipeline.posts import Detector, Post
 from tameez.pipeline.propose import DeletingRewriter, NormalizerRewriter, Rewriter, Seq2SeqRewriter
 from tameez.pipeline.rank import Ranking, Scorer
@@ -86,7 +86,7 @@ class Detoxifier:
             first = [NormalizerRewriter(scoring), *([] if is_users else [DeletingRewriter()])]
         ranking = Ranking(self._ranker, Scorer(scoring, self._detector), keeps_order=is_users)
         later = [*([Seq2SeqRewriter(self._seq2seq)] if self._seq2seq else []), *self._rewriters]
-        stages = [first, *([rewriter] for rewriter in later)]
+        stages = [Stage(first, SURE if self._seq2seq else 0), *(Stage([rewriter]) for rewriter in later)]
         self._cascade = Cascade(self._detector, stages, ranking, self._mask)
         self._classify_cache, self._detox_cache = ResultCache(), ResultCache()
 

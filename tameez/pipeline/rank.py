@@ -56,7 +56,7 @@ class Ranking:
     """With `keeps_order`, the ranker only vetoes, and the proposer's first acceptable candidate is best."""
 
     def __init__(self, ranker: Ranker, scorer: Scorer, keeps_order: bool = False) -> None:
-        self.ranker, self._scorer, self._keeps_order = ranker, scorer, keeps_order
+        self.ranker, self._scorer, self.keeps_order = ranker, scorer, keeps_order
 
     def best(self, candidates: Mapping[Sentence, Sequence[Candidate]]) -> dict[Sentence, Ranked]:
         """Of those that the classifier does not flag and that reach the threshold.
@@ -92,7 +92,7 @@ class Ranking:
             )
         ]
         queue = [each for each in queue if each.upper_bound >= self.ranker.threshold]
-        return queue if self._keeps_order else sorted(queue, key=lambda each: -each.upper_bound)
+        return queue if self.keeps_order else sorted(queue, key=lambda each: -each.upper_bound)
 
     def _could_win(self, waiting: _Waiting, best: Ranked | None) -> bool:
-        return best is None or (not self._keeps_order and waiting.upper_bound > best.probability + LEAST_GAIN)
+        return best is None or (not self.keeps_order and waiting.upper_bound > best.probability + LEAST_GAIN)

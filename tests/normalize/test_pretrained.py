@@ -201,7 +201,7 @@ def test_a_named_model_is_the_only_proposer_and_survives_pickling(
     tuned, tiny_classifier, toy_pairs, monkeypatch
 ):
     detoxifier, texts = Detoxifier(tiny_classifier, tuned), list(toy_pairs.split("train")["text"][:20])
-    assert [[each.name for each in stage] for stage in detoxifier._cascade._stages] == [["seq2seq"]]
+    assert [[each.name for each in stage.rewriters] for stage in detoxifier._cascade._stages] == [["seq2seq"]]
     monkeypatch.setattr(Ranker, "marks", lambda *_: np.ones(3))  # it knows English, not the toy language
     outputs = [result.output for result in detoxifier.detox_many(texts)]
     assert any(outputs)
@@ -211,7 +211,7 @@ def test_a_named_model_is_the_only_proposer_and_survives_pickling(
 
 def test_the_bundled_rewriter_is_the_second_stage_unless_fast():
     usual, fast = Detoxifier(), pickle.loads(pickle.dumps(Detoxifier(fast=True)))
-    assert [each.name for each in usual._cascade._stages[1]] == ["seq2seq"]
+    assert [each.name for each in usual._cascade._stages[1].rewriters] == ["seq2seq"]
     assert "rewriter" in usual.describe() and usual._seq2seq._network is None
     assert "rewriter" not in fast.describe() and len(fast._cascade._stages) == 1
 

@@ -14,8 +14,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tameez import Detoxifier, TameezError
-from tameez.pipeline.cascade import MOST_SENTENCES
+from tameez.pipeline.cascade import MOST_SENTENCES, Cascade
+from tameez.pipeline.propose import NormalizerRewriter, Seq2SeqRewriter
+from tameez.pipeline.rank import Scorer
 from tameez.pipeline.streaming import BATCH_SIZE
+from tameez.runtime.ranker import Ranker
 from tameez.text.edits import apply_edits
 
 RUDE = "this fucking printer is broken again"
@@ -244,6 +247,20 @@ def test_a_rewriter_that_gives_one_text_for_a_list_is_named(nothing_is_fit):
     lazy = SimpleNamespace(name="lazy", propose=lambda sentences: [each.text for each in sentences])
     with pytest.raises(TameezError, match="lazy must give a list"):
         Detoxifier(rewriters=[lazy]).detox(RUDE)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "word"), [(0.7, 0.9, "old"), (0.7, 0.6, "slow"), (0.85, 0.9, "slow")]
+)
+def test_bart_competes_only_with_a_doubtful_rewrite(monkeypatch, first, second, word):
+    for kind, new in ((NormalizerRewriter, "slow"), (Seq2SeqRewriter, "old")):
+        wording = RUDE.replace("fucking", new)
+        monkeypatch.setattr(kind, "propose", lambda _, each, wording=wording: [[wording]] * len(each))
+    probabilities = {"normalizer": first, "seq2seq": second, "deletion": 0}
+    monkeypatch.setattr(Scorer, "features", lambda _, __, each: [probabilities[one.proposer] for one in each])
+    monkeypatch.setattr(Ranker, "marks", lambda _, probability, __=None: np.array([probability, 1, 1]))
+    monkeypatch.setattr(Cascade, "_withhold_bare_abuse", lambda *_: None)
+    assert Detoxifier().detox(RUDE).output == RUDE.replace("fucking", word)
 
 
 def test_thresholds_move_the_flags():
