@@ -1,8 +1,11 @@
-"""Model-labelled verdicts on rewrites of real posts. `verdicts.tsv` holds the edits, never the posts.
+"""Model-labelled verdicts on rewrites of real posts. The files hold the edits, never the posts.
 
 Each row is one candidate for the sentence at `start:end` of a post whose rewrites no bundled model learnt
 from. Its `proposer` is a bundled one's name, `released` for a candidate that only the 0.1.0 models gave, or
 `model` for a model-written one, as a user's language model would give.
+
+The ranker learns from TRAINING. DEV is of other posts, with the bundled proposers' candidates that are not
+flagged and that the bundled ranker gives 0.06 or more. A post that has no such one has a row without edits.
 """
 
 import csv
@@ -14,13 +17,14 @@ import pandas as pd
 from tameez.corpora.splits import PublicCorpora
 from tameez.text.edits import Edit, apply_edits
 
+TRAINING, DEV = "verdicts.tsv", "dev-verdicts.tsv"
 SENTENCE = ["corpus", "row", "start"]
 RELEASED, SYNTHETIC = "released", "synthetic"
 
 
-def verdicts(corpora: PublicCorpora) -> pd.DataFrame:
+def verdicts(corpora: PublicCorpora, file: str = TRAINING) -> pd.DataFrame:
     """The table, with each row's `post` and its candidate's `wording`."""
-    path = Path(__file__).with_name("verdicts.tsv")
+    path = Path(__file__).with_name(file)
     table = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
     table = pd.concat(
         corpora.rows(corpus, split)[["row", "text"]].assign(corpus=corpus, split=split).merge(table)
@@ -52,5 +56,7 @@ def _wording(post: str, start: int, end: int, cell: str) -> str:
     edits = [
         Edit(int(first), int(last), new) for first, last, new in re.findall(r"(\d+)-(\d+)=([^|]*)", cell)
     ]
+    if not edits:
+        return post[start:end]
     output = apply_edits(post, edits)
     return output[min(start, edits[0].start) : len(output) - len(post) + max(end, edits[-1].end)].strip()
