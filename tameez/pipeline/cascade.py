@@ -51,6 +51,10 @@ class _Draft:
     outcome: Outcome | None = None
 
     @property
+    def edits(self) -> list[Edit]:
+        return without_overlaps([edit for each in self.sentences for edit in self.best[each].candidate.edits])
+
+    @property
     def says_more(self) -> bool:
         """Whether it has words outside its abusive sentences."""
         inside = {word for sentence in self.sentences for word in sentence.words}
@@ -127,7 +131,7 @@ class Cascade:
 
     def _rewrite(self, drafts: list[_Draft], stage: Stage) -> None:
         found = self._ranking.best(self._candidates(drafts, stage.rewriters))
-        ready = []
+        earlier = [dict(draft.best) for draft in drafts]
         for draft in drafts:
             for sentence in filter(found.__contains__, draft.sentences):
                 if (
@@ -135,9 +139,14 @@ class Cascade:
                     or found[sentence].probability > draft.best[sentence].probability
                 ):
                     draft.best[sentence] = found[sentence]
-            if len(draft.best) == len(draft.sentences) and self._is_fit(draft, stage.least):
-                edits = [edit for each in draft.sentences for edit in draft.best[each].candidate.edits]
-                ready.append((draft, without_overlaps(edits)))
+        self._check_whole_posts(drafts, stage.least)
+        # Where the winner failed, an earlier stage's doubtful rewrite may still pass.
+        for draft, best in zip(drafts, earlier, strict=True):
+            draft.best = draft.best or best
+        self._check_whole_posts(_open(drafts), stage.least)
+
+    def _check_whole_posts(self, drafts: list[_Draft], least: float) -> None:
+        ready = [(draft, draft.edits) for draft in drafts if self._is_fit(draft, least)]
         outputs = self._detector.posts(apply_edits(draft.post.text, edits) for draft, edits in ready)
         for (draft, edits), output in zip(ready, outputs, strict=True):
             edits = composed(draft.original.text, draft.own_edits, edits)
@@ -176,7 +185,8 @@ class Cascade:
     def _is_fit(self, draft: _Draft, least: float) -> bool:
         """Every sentence must be, and one that is said again is no further risk."""
         probabilities = {sentence.text: ranked.probability for sentence, ranked in draft.best.items()}
-        return prod(probabilities.values()) >= max(least, self._ranking.ranker.threshold)
+        least = max(least, self._ranking.ranker.threshold)
+        return len(draft.best) == len(draft.sentences) and prod(probabilities.values()) >= least
 
     def _mask_the_rest(self, drafts: list[_Draft]) -> None:
         found = masks(self._detector, [draft.original for draft in drafts])

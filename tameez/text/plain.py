@@ -11,7 +11,7 @@ from tameez.text.diff import PROTECTED, edits_between
 from tameez.text.edits import Edit, apply_edits, without_overlaps
 from tameez.text.entities import BARE_LINK, EMAIL, ENTITY, HANDLE, LINK_ALONE, MARKUP, PLACEHOLDER
 from tameez.text.romanise import WORD, romanise
-from tameez.text.scripts import has_devanagari
+from tameez.text.scripts import has_devanagari, script_of
 
 SOMEONE = "@user"
 _NAME = rf"(?:{EMAIL}|{HANDLE}|{PLACEHOLDER})"
@@ -42,8 +42,8 @@ class PlainText:
         self._gaps: list[tuple[int, int]] = []  # those that hide something
         parts = list(self._with_single_spaces(_parts(original, unreadable)))
         self.places = [(part.start, part.end) for part in parts for _ in part.shown]  # of each character
-        typed = ((part.shown, original[part.start : part.end]) for part in parts)
-        self.spellings = {shown: word for shown, word in typed if has_devanagari(word) or word == "।"}
+        self._parts = parts
+        self.spellings = self._spellings_in(0, len(original))
         self.text = "".join(part.shown for part in parts)
         self.is_shouted = self.text.isascii() and self.text.replace(SOMEONE, "").isupper()
         if self.is_shouted:
@@ -80,12 +80,25 @@ class PlainText:
         has_letters = any(map(str.isalpha, self.text[edit.start : edit.end]))
         near = self.places[max(edit.start - 2, 0) : edit.end + 2]
         places = self.places[edit.start : edit.end] if has_letters else near
-        if not has_devanagari(self._original[places[0][0] : places[-1][1]]):
+        start, end = places[0][0], places[-1][1]
+        script = script_of(self._original[start:end])
+        if script == "latin" or (script == "mixed" and not self._is_mostly_devanagari()):
             return edit.replacement
-        known = {**spellings, **self.spellings}
+        # Two words can share a romanisation, as कि and की do, so the nearer evidence counts for more.
+        known = {**self.spellings, **spellings, **(self._spellings_in(start, end) if has_letters else {})}
         if not all(word.lower() in known for word in _ROMAN.findall(edit.replacement) if word.isalpha()):
             return None
         return _ROMAN.sub(lambda word: known.get(word[0].lower(), word[0]), edit.replacement)
+
+    def _is_mostly_devanagari(self) -> bool:
+        words = self._original.split()
+        return 2 * sum(map(has_devanagari, words)) > len(words)
+
+    def _spellings_in(self, start: int, end: int) -> dict[str, str]:
+        """Each romanised word, and the danda, to how it was typed."""
+        inside = (part for part in self._parts if start <= part.start < end)
+        typed = ((part.shown, self._original[part.start : part.end]) for part in inside)
+        return {shown: word for shown, word in typed if has_devanagari(word) or word == "।"}
 
     def _moved(self, edit: Edit) -> Edit:
         new = edit.replacement.upper() if self.is_shouted else edit.replacement

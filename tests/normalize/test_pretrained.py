@@ -119,7 +119,7 @@ def _generated(model, ids):
 @pytest.mark.parametrize(("name", "mark"), [("bart", 0), ("bart", 0.5), ("t5", 0), ("flan", 0)])
 def test_the_graphs_give_the_probabilities_that_transformers_does(hub, name, mark, tmp_path, monkeypatch):
     model = Pretrained(hub[name])
-    export(model, tmp_path, 48, {}, mask_id=model.mask_id if mark else None)
+    export(model, tmp_path, 48, None, mask_id=model.mask_id if mark else None)
     source, target = map(model.subwords.ids, ("the bus is stupid late", "your train was early again today"))
     abuse = [*[0] * (len(source) - 1), mark] if mark else []
     expected = model([Example(source, target, abuse)])[0].log_softmax(1).detach().numpy()
@@ -139,7 +139,7 @@ def test_drafted_decoding_gives_the_greedy_output_of_transformers(hub, tuned, to
     ids = [model.subwords.ids(text) for text in toy_pairs.split("test")["text"][:6]]
     if name != "tuned":  # a random model never ends, so let a token that it does write be its end
         model.config.eos_token_id = _likely_end(model, ids)
-    export(model, tmp_path, 48, {})
+    export(model, tmp_path, 48, None)
     network, expected = Seq2Seq(tmp_path)._loaded(), [_generated(model, each) for each in ids]
     ended = [[each[:-1]] if each[-1] == model.config.eos_token_id else [] for each in expected]
     assert any(ended)
@@ -233,7 +233,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(hub, toy_pairs, tmp_path, mon
     assert Seq2Seq(tmp_path / "parts").folder.digest == Seq2Seq(tmp_path / "whole").folder.digest
 
     again = Pretrained(str(tmp_path / "whole" / "float"))
-    export(again, tmp_path / "again", 48, {})
+    export(again, tmp_path / "again", 48, None)
     first, second = (Seq2Seq(tmp_path / name) for name in ("whole", "again"))
     assert first.folder.weights().keys() == second.folder.weights().keys()
     assert (

@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tameez import Detoxifier, TameezError
+from tameez.pipeline import verify
 from tameez.pipeline.cascade import MOST_SENTENCES, Cascade
 from tameez.pipeline.propose import NormalizerRewriter, Seq2SeqRewriter
 from tameez.pipeline.rank import Scorer
@@ -250,9 +251,11 @@ def test_a_rewriter_that_gives_one_text_for_a_list_is_named(nothing_is_fit):
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "word"), [(0.7, 0.9, "old"), (0.7, 0.6, "slow"), (0.85, 0.9, "slow")]
+    ("first", "second", "refused", "word"),
+    [(0.7, 0.9, "", "old"), (0.7, 0.6, "", "slow"), (0.85, 0.9, "", "slow"), (0.7, 0.9, "old", "slow")],
 )
-def test_bart_competes_only_with_a_doubtful_rewrite(monkeypatch, first, second, word):
+def test_bart_competes_only_with_a_doubtful_rewrite(monkeypatch, first, second, refused, word):
+    monkeypatch.setattr(verify, "spares_entities", lambda _, edits: edits[0].replacement != refused)
     for kind, new in ((NormalizerRewriter, "slow"), (Seq2SeqRewriter, "old")):
         wording = RUDE.replace("fucking", new)
         monkeypatch.setattr(kind, "propose", lambda _, each, wording=wording: [[wording]] * len(each))

@@ -41,12 +41,14 @@ def test_edits_are_mapped_back_round_what_is_hidden(original, text, wording, res
         ("ये idiots क्यों आए", "ye people kyun aaye", "ये people क्यों आए"),
         ("ye gadhe क्यों आए", "ye log kyun aaye", "ye log क्यों आए"),
         ("ये गधे क्यों आए", "ye people kyun aaye", None),
+        ("लगा कि ये बकवास है", "laga ki ye log ki hai", "लगा कि ये लोग की है"),
+        ("you are a stupid गधा", "you are wrong", "you are wrong"),
     ],
 )
 def test_a_new_word_takes_the_script_of_its_place(original, wording, restored):
     plain = PlainText(original)
     assert plain.text.isascii()
-    assert plain.restored(wording, {"log": "लोग"}) == restored
+    assert plain.restored(wording, {"log": "लोग", "ki": "की"}) == restored
 
 
 _PARTS = st.sampled_from(

@@ -26,11 +26,14 @@ def export(
     model: Pretrained,
     folder: Path,
     longest_input: int,
-    spellings: dict[str, str],
+    spellings: dict[str, str] | None,
     calibration: Sequence[Example] = (),
     mask_id: int | None = None,
 ) -> None:
-    """Given examples for `calibration`, the weights are stored in 4 bits."""
+    """Given examples for `calibration`, the weights are stored in 4 bits.
+
+    `spellings` is None for a model that never read Devanagari.
+    """
     network = model.cpu().eval().network
     longest = min(
         longest_input + MOST_TOKENS_ADDED + 3, getattr(model.config, "max_position_embeddings", 1024)
@@ -62,13 +65,13 @@ def export(
         start_ids=model.start_ids,
         end_id=model.config.eos_token_id,
         longest_input=longest - MOST_TOKENS_ADDED - 3,
-        reads_devanagari=bool(spellings),
+        reads_devanagari=spellings is not None,
         mask_id=mask_id,
     )
     # The encoder's weights have a file of their own, so that no file is large and each is loaded in turn.
     files = {"encoder.onnx": encoder.serialised(), "decoder.onnx": decoder.serialised()}
     files["encoder.safetensors"] = safetensors.numpy.save(encoder.weights)
-    files[SPELLINGS] = msgspec.json.encode(spellings)
+    files[SPELLINGS] = msgspec.json.encode(spellings or {})
     write_folder(folder, config, model.subwords.tokenizer, decoder.weights | tables, files)
 
 

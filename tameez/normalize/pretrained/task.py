@@ -16,6 +16,7 @@ from tameez.runtime.subwords import character_scores
 from tameez.text import lexicon
 from tameez.text.pieces import all_pieces
 from tameez.text.plain import PlainText
+from tameez.text.scripts import has_devanagari
 from tameez.text.view import view
 from tameez.training.batching import epoch_batches, sorted_batches
 from tameez.training.loop import Task
@@ -49,8 +50,10 @@ class FineTuningTask(Task):
             )
         self.examples: list[Example] = list(self.rows["example"])
 
-    def spellings(self) -> dict[str, str]:
-        """The commonest Devanagari spelling of each romanised word of the rewrites."""
+    def spellings(self) -> dict[str, str] | None:
+        """The commonest spelling of each word that the rewrites add, if the pairs have Devanagari."""
+        if not self.rows["typed"].map(has_devanagari).any():
+            return None
         counts = Counter(pair for each in self.rows["spellings"] for pair in each.items())
         return dict(sorted(dict(pair for pair, _ in reversed(counts.most_common())).items()))
 
