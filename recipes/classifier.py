@@ -82,7 +82,10 @@ def later_posts(recipe: ClassifierRecipe, runs: Path, corpora: TrainingCorpora) 
 def copy_with_thresholds(source: Path, target: Path) -> None:
     chosen = tomllib.loads((SETTINGS / "thresholds.toml").read_text(encoding="utf-8"))
     config = ModelFolder(source, ClassifierConfig).config
-    config.labels = [msgspec.structs.replace(each, threshold=chosen[each.name]) for each in config.labels]
+    config.labels = [
+        msgspec.structs.replace(each, threshold=chosen[each.name], doubt=chosen["doubt"].get(each.name))
+        for each in config.labels
+    ]
     config.span_threshold = chosen["spans"]
     config.made_from.pop("dev")  # its figures were for the thresholds that training chose
     copy_model(source, target)

@@ -19,7 +19,8 @@ def examples(table: pd.DataFrame, classifier: Path | None, normalizer: Path | No
     """Adds to rows of `post`, `start`, `end`, `wording`, `proposer` and `log_likelihood`:
 
     `features` and `residue`, for the ranker; `is_verified` and `is_dropped`; and, of the post, whether it
-    `reaches_rewriter`, whether it `says_more` than this sentence, and where its sentences `found` start.
+    `reaches_rewriter`, `is_suspect` of harm, or `says_more` than this sentence, and where its sentences
+    `found` start.
     """
     detector = Detector(Classifier(classifier), Terms())
     scorer = Scorer(Normalizer(normalizer), detector)
@@ -41,6 +42,7 @@ def examples(table: pd.DataFrame, classifier: Path | None, normalizer: Path | No
                 features=pd.Series(scorer.features(sentence, candidates), rows.index),
                 is_dropped=[not any(map(is_wordlike, each.pieces)) for each in candidates],
                 reaches_rewriter=post.decision.status == "flagged",
+                is_suspect=detector.classifier.suspects_harm(post.scores),
                 says_more=any(
                     is_wordlike(word.text) and not start <= word.start < end for word in post.words
                 ),

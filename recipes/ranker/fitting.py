@@ -73,7 +73,7 @@ def _posts(dev: pd.DataFrame) -> pd.DataFrame:
     for _, rows in dev[dev["reaches_rewriter"]].groupby("post"):
         found, is_english = rows["found"].iloc[0], rows["language"].iloc[0] == "english"
         usable = rows[rows["is_verified"] & (rows["says_more"] | ~rows["is_dropped"])]
-        usable = usable[usable["start"].isin(found)]
+        usable = usable[usable["start"].isin(found) & ~usable["is_suspect"]]
         post: dict[str, Any] = {"language": "english" if is_english else "hindi"}
         for stage, given in (("first", usable[usable["proposer"] != SEQ2SEQ]), ("both", usable)):
             best = given.sort_values("probability").drop_duplicates(SENTENCE, keep="last")

@@ -72,8 +72,10 @@ class Cascade:
         self._apply_terms([d for d in _open(drafts) if self._detector.terms.barred(d.post.words)])
         self._find_sentences([draft for draft in _open(drafts) if draft.own_edits])
         self._withhold_bare_abuse(_open(drafts))
+        # Without its insult, a veiled threat would pass for a civil post.
+        harmless = [d for d in drafts if not self._detector.classifier.suspects_harm(d.original.scores)]
         for stage in self._stages:
-            self._rewrite(_open(drafts), stage)
+            self._rewrite(_open(harmless), stage)
         for draft in _open(drafts):
             draft.outcome = _NOTHING_LEFT if draft.bareness >= BARE else _NO_SAFE_REWRITE
         if self._mask:

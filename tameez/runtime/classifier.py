@@ -101,6 +101,14 @@ class Classifier:
     def flags(self, scores: Mapping[str, float]) -> list[str]:
         return [name for name, threshold in self.thresholds.items() if scores[name] >= threshold]
 
+    def suspects_harm(self, scores: Mapping[str, float]) -> bool:
+        """Whether a label reaches its `doubt`, unless the user has raised its threshold."""
+        return any(
+            scores[label.name] >= label.doubt
+            for label in self._config.labels
+            if label.doubt is not None and self.thresholds[label.name] <= label.threshold
+        )
+
     def _encoded(self, words: Sequence[str]) -> _Encoded:
         ngram_logits = self._ngrams.logits(" ".join(words)) if self._ngrams else None
         return _Encoded(*self._glosses.aligned_ids(words, self._tokenizer), len(words), ngram_logits)

@@ -19,6 +19,7 @@ class Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
     scale: float = 1.0
     shift: float = 0.0
+    doubt: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None  # from here up, no post is rewritten
 
 
 class FirstStage(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

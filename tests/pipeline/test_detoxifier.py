@@ -266,6 +266,12 @@ def test_bart_competes_only_with_a_doubtful_rewrite(monkeypatch, first, second, 
     assert Detoxifier().detox(RUDE).output == RUDE.replace("fucking", word)
 
 
+def test_a_suspected_threat_is_not_rewritten_unless_its_threshold_is_raised(detoxifier):
+    result = detoxifier.detox(text := "हरामी तेरा घर मुझे पता है")
+    assert (result.flags, result.reason) == (["offensive"], "no_safe_rewrite")
+    assert Detoxifier(thresholds={"threat": 0.5}).detox(text).status == "rewritten"
+
+
 def test_thresholds_move_the_flags():
     assert Detoxifier(thresholds={"hate": 0}).classify(HARMLESS[0]).flags == ["hate"]
     with pytest.raises(TameezError, match="no label 'rude'"):
