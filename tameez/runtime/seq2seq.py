@@ -101,8 +101,7 @@ class _Network:
         self._config = folder.config
         self.subwords = Subwords(folder.tokenizer())
         with folder.checking(f"{SPELLINGS} cannot be read"):
-            stored = folder.read(SPELLINGS) if folder.config.reads_devanagari else b"{}"
-            self.spellings = msgspec.json.decode(stored, type=dict[str, str])
+            self.spellings = msgspec.json.decode(folder.read(SPELLINGS), type=dict[str, str])
         [self._encoder] = folder.sessions("encoder", weights=folder.weights("encoder.safetensors"))
         weights = folder.weights()
         [self._decoder] = folder.sessions("decoder", weights=weights)

@@ -40,9 +40,8 @@ class PlainText:
     def __init__(self, original: str, unreadable: Container[str] = ()) -> None:
         self._original = original
         self._gaps: list[tuple[int, int]] = []  # those that hide something
-        parts = list(self._with_single_spaces(_parts(original, unreadable)))
+        self._parts = parts = list(self._with_single_spaces(_parts(original, unreadable)))
         self.places = [(part.start, part.end) for part in parts for _ in part.shown]  # of each character
-        self._parts = parts
         self.spellings = self._spellings_in(0, len(original))
         self.text = "".join(part.shown for part in parts)
         self.is_shouted = self.text.isascii() and self.text.replace(SOMEONE, "").isupper()

@@ -25,7 +25,7 @@ _MOST_DEV_PAIRS = 200
 
 
 class FineTuningTask(Task):
-    """`rows` and `dev` have `corpus`, `typed`, `text` and `civil` as the model reads them, and `example`."""
+    """In `rows` and `dev`, `text` and `civil` are as the model reads them, and `typed` is as given."""
 
     def __init__(self, model: Pretrained, recipe: NormalizerRecipe, pairs: Pairs, detector: Detector) -> None:
         super().__init__()
