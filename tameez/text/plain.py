@@ -81,7 +81,7 @@ class PlainText:
         places = self.places[edit.start : edit.end] if has_letters else near
         start, end = places[0][0], places[-1][1]
         script = script_of(self._original[start:end])
-        if script == "latin" or (script == "mixed" and not self._is_mostly_devanagari()):
+        if script in ("latin", "other") or (script == "mixed" and not self._is_mostly_devanagari()):
             return edit.replacement
         # Two words can share a romanisation, as कि and की do, so the nearer evidence counts for more.
         known = {**self.spellings, **spellings, **(self._spellings_in(start, end) if has_letters else {})}

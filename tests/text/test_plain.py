@@ -23,6 +23,7 @@ from tameez.text.view import reading, view
         ("so shit https://t.co/a crap now", "so shit crap now", "so bad now", "so bad https://t.co/a now"),
         ("it’s shit &amp; late", "it's shit & late", "it's very bad & late", "it’s very bad &amp; late"),
         ("THE BUS IS SHIT", "the bus is shit", "the bus is bad", "THE BUS IS BAD"),
+        ("you முட்டாள் go", "you முட்டாள் go", "you all go", "you all go"),
         ("ask @a you idiot", "ask @user you idiot", "ask you", None),
     ],
 )
